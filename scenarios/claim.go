@@ -1,0 +1,66 @@
+package scenarios
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Claim is one request for a coupon by one user.
+type Claim struct {
+	ID   int64  `json:"claim"` // unique within the sale
+	User string `json:"user"`
+}
+
+// Record is one line of a history: a claim, its outcome, and when it began and
+// ended on the sale's monotonic clock.
+type Record struct {
+	Claim
+	Start   time.Duration `json:"start_ns"`
+	End     time.Duration `json:"end_ns"`
+	Outcome Outcome       `json:"outcome"`
+}
+
+// Outcome is how a claim ended. The zero value is Unknown, the only outcome
+// that asserts nothing.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unknown        Outcome = iota // may have been applied
+	Granted                       // the user got a coupon
+	AlreadyClaimed                // refused: the user has one
+	SoldOut                       // refused: none is left
+	Shed                          // turned away undecided
+	Failed                        // surely not applied
+)
+
+var outcomeNames = []string{"unknown", "granted", "already_claimed", "sold_out", "shed", "failed"}
+
+// Outcomes returns every outcome.
+func Outcomes() []Outcome {
+	return []Outcome{Granted, AlreadyClaimed, SoldOut, Shed, Failed, Unknown}
+}
+
+// Decided reports whether the claim was granted or refused.
+func (o Outcome) Decided() bool { return o == Granted || o == AlreadyClaimed || o == SoldOut }
+
+func (o Outcome) String() string {
+	if int(o) >= len(outcomeNames) {
+		return fmt.Sprintf("outcome(%d)", uint8(o))
+	}
+	return outcomeNames[o]
+}
+
+// MarshalText returns the outcome's name.
+func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalText reads an outcome's name.
+func (o *Outcome) UnmarshalText(text []byte) error {
+	i := slices.Index(outcomeNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not an outcome; use one of %v", text, Outcomes())
+	}
+	*o = Outcome(i)
+	return nil
+}

@@ -1,0 +1,45 @@
+package scenarios
+
+import (
+	"context"
+	"time"
+)
+
+// SaleTTL is how long a store must keep a sale's data. Redis keys expire after it.
+const SaleTTL = 24 * time.Hour
+
+// Sale is one coupon campaign on fresh keys.
+type Sale struct {
+	ID       string // part of every key and collection name
+	Scenario Scenario
+	Stock    int64 // unused in PerUser
+}
+
+// Strategy is one implementation of a scenario, joined to one sale. Joining
+// touches no server, so any number of processes can join a sale that one of
+// them sets up.
+type Strategy interface {
+	// Setup creates the sale in the store. It runs once, before any claim.
+	Setup(ctx context.Context) error
+
+	// Claim asks for a coupon, and is called concurrently. With an error, the
+	// outcome is Failed if surely nothing was applied, and otherwise Unknown.
+	Claim(ctx context.Context, c Claim) (Outcome, error)
+
+	// Audit reads what the store holds once the claims have ended.
+	Audit(ctx context.Context) (Audit, error)
+}
+
+// Audit is what the store holds after a sale.
+type Audit struct {
+	// Issued is how many coupons the store counts as given out.
+	Issued int64
+
+	// Holders is the number of coupons recorded for each user, or nil if the
+	// store does not record who holds them.
+	Holders map[string]int64
+
+	// Counter is the raw stock counter, or nil if there is none. It differs from
+	// Issued in designs that let it run past the stock.
+	Counter *int64
+}
