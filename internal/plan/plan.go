@@ -1,0 +1,37 @@
+// Package plan says which user makes each claim. It is a pure function of the
+// seed and the claim number, so a plan takes no memory and any part of it can
+// be produced on its own.
+package plan
+
+import (
+	"iter"
+	"math/rand/v2"
+	"strconv"
+
+	"seckill/scenarios"
+)
+
+// Plan is the claims of one sale.
+type Plan struct {
+	Seed   int64
+	Claims int64
+	Clicks int64 // claims per user; the last user may get fewer
+}
+
+// All yields the claims in the order that they go out. A user's clicks are next
+// to each other: with users taken in rotation, the first click has long ended
+// when the second begins, and a per-user race never shows.
+func (p Plan) All() iter.Seq[scenarios.Claim] {
+	firstUser := 100_000 + int64(rand.NewPCG(uint64(p.Seed), 0).Uint64()%900_000)
+	return func(yield func(scenarios.Claim) bool) {
+		var user string
+		for id := range p.Claims {
+			if id%p.Clicks == 0 {
+				user = strconv.FormatInt(firstUser+id/p.Clicks, 10)
+			}
+			if !yield(scenarios.Claim{ID: id, User: user}) {
+				return
+			}
+		}
+	}
+}

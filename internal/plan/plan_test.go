@@ -1,0 +1,34 @@
+package plan
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestClicksAreAdjacentAndClaimsExact(t *testing.T) {
+	var runs []int
+	seen := map[string]bool{}
+	for i, claim := range slices.Collect(Plan{Seed: 7, Claims: 10, Clicks: 4}.All()) {
+		if claim.ID != int64(i) {
+			t.Errorf("claim %d has id %d", i, claim.ID)
+		}
+		if !seen[claim.User] {
+			seen[claim.User], runs = true, append(runs, 0)
+		}
+		runs[len(runs)-1]++
+	}
+	if want := []int{4, 4, 2}; !slices.Equal(runs, want) {
+		t.Errorf("claims from each new user on = %v, want %v", runs, want)
+	}
+}
+
+func TestTheSeedDecidesTheUsers(t *testing.T) {
+	a, b := Plan{Seed: 1, Claims: 5, Clicks: 2}, Plan{Seed: 2, Claims: 5, Clicks: 2}
+	first := slices.Collect(a.All())
+	if !slices.Equal(first, slices.Collect(a.All())) {
+		t.Error("one seed gave two plans")
+	}
+	if slices.Equal(first, slices.Collect(b.All())) {
+		t.Error("two seeds gave one plan")
+	}
+}
