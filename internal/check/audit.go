@@ -1,0 +1,78 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/scenarios"
+)
+
+// The two rules that compare the replies with the audit.
+
+// lostGrants takes only the grants that were replied: an unknown claim promised
+// its user nothing. A grant must show among the holders and in the count.
+func lostGrants(replied []scenarios.Record, audit scenarios.Audit) (v Violation) {
+	if audit.Holders != nil {
+		seen := map[string]int64{}
+		for _, r := range replied {
+			if seen[r.User]++; seen[r.User] <= audit.Holders[r.User] {
+				continue
+			}
+			if v.Count++; v.Count == 1 {
+				v = witness(1, fmt.Sprintf("claim %d was grant %d to user %s, for whom the store holds %d",
+					r.ID, seen[r.User], r.User, audit.Holders[r.User]), r)
+			}
+		}
+	}
+	issued := max(audit.Issued, 0)
+	if uncounted := int64(len(replied)) - issued; uncounted > v.Count {
+		// A count cannot say which grants it lacks, only where the replies outrun it.
+		first := replied[issued]
+		v = witness(uncounted, fmt.Sprintf("the store counts %s of the %s granted; %s is the first past that",
+			humanize.Comma(audit.Issued), humanize.Comma(int64(len(replied))), name(first)), first)
+	}
+	return v
+}
+
+func phantomGrants(grants []scenarios.Record, audit scenarios.Audit) (v Violation) {
+	explained, by := int64(len(grants)), "replies explain"
+	if audit.Holders != nil {
+		v, explained = unexplainedHolders(grants, audit.Holders)
+		by = "its holders have"
+	}
+	surplus := audit.Issued - explained
+	switch {
+	case surplus <= 0:
+		return v
+	case v.Count > 0:
+		v.Count += surplus
+		return v
+	}
+	detail := fmt.Sprintf("the store counts %s issued, but %s %s",
+		humanize.Comma(audit.Issued), by, humanize.Comma(explained))
+	if len(grants) == 0 {
+		return Violation{Count: surplus, Detail: detail}
+	}
+	last := grants[len(grants)-1]
+	return witness(surplus, detail+"; the last grant was "+name(last), last)
+}
+
+// unexplainedHolders counts the coupons that users hold beyond their grants,
+// and all the coupons that are held.
+func unexplainedHolders(grants []scenarios.Record, holders map[string]int64) (v Violation, held int64) {
+	granted := perUser(grants)
+	for user, holds := range holders {
+		held += holds
+		if extra := holds - granted[user]; extra > 0 {
+			if v.Count == 0 || user < v.User {
+				v.User = user
+			}
+			v.Count += extra
+		}
+	}
+	if v.Count > 0 {
+		v.Detail = fmt.Sprintf("the store holds %d for user %s, who was granted %d", holders[v.User], v.User, granted[v.User])
+	}
+	return v, held
+}

@@ -1,0 +1,148 @@
+// Package check decides whether a sale kept its rules. It is pure: records and
+// an audit go in, findings come out, and the order of the records is irrelevant.
+//
+// No search is needed. Grants commute, and a refusal that is true stays true,
+// so the kindest ordering puts every grant at its start and every refusal at
+// its end. A history is linearizable exactly when that one ordering is legal.
+package check
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"seckill/scenarios"
+)
+
+// never is later than any time in a history.
+const never = time.Duration(math.MaxInt64)
+
+// Sale is what the checker knows before the first record.
+type Sale struct {
+	Scenario scenarios.Scenario
+	Stock    int64
+
+	// Concurrency and Clicks are 0 if not known. A 1 in either rules out a kind
+	// of overlap, which saves the memory of looking for it.
+	Concurrency int
+	Clicks      int64
+}
+
+// Checker takes one sale's records as they arrive. It keeps grants and unknown
+// claims, but a refusal only until a grant justifies it. It is not safe for
+// concurrent use.
+type Checker struct {
+	sale     Sale
+	outcomes Outcomes
+	overlap  overlap
+
+	grants  []scenarios.Record
+	unknown []scenarios.Record
+
+	// heldSince is when each user's earliest grant began, and unexplained holds
+	// the already_claimed replies that ended before that.
+	heldSince   map[string]time.Duration
+	unexplained map[string][]scenarios.Record
+
+	// goneBy is a time by which enough grants had begun to use up the stock, and
+	// earlySoldOut holds the ends of the sold_out replies before it.
+	goneBy       time.Duration
+	earlySoldOut []time.Duration
+	firstSoldOut scenarios.Record
+}
+
+// New returns a checker for one sale.
+func New(sale Sale) *Checker {
+	c := &Checker{
+		sale:         sale,
+		overlap:      newOverlap(sale),
+		heldSince:    map[string]time.Duration{},
+		unexplained:  map[string][]scenarios.Record{},
+		firstSoldOut: scenarios.Record{End: never},
+	}
+	c.goneBy = sale.goneAt(nil)
+	return c
+}
+
+// Add takes one record.
+func (c *Checker) Add(r scenarios.Record) {
+	c.outcomes[r.Outcome]++
+	if r.Outcome.Decided() {
+		c.overlap.add(span{r.User, r.Start, r.End})
+	}
+	switch r.Outcome {
+	case scenarios.Granted:
+		c.addGrant(r)
+	case scenarios.AlreadyClaimed:
+		c.addAlreadyClaimed(r)
+	case scenarios.SoldOut:
+		c.addSoldOut(r)
+	case scenarios.Unknown:
+		c.unknown = append(c.unknown, r)
+	case scenarios.Shed, scenarios.Failed:
+	}
+}
+
+// Merge adds what another checker took from its own part of the same sale.
+func (c *Checker) Merge(other *Checker) {
+	c.outcomes.add(other.outcomes)
+	c.overlap.merge(other.overlap)
+	c.unknown = append(c.unknown, other.unknown...)
+	for _, r := range other.grants {
+		c.addGrant(r)
+	}
+	for _, replies := range other.unexplained {
+		for _, r := range replies {
+			c.addAlreadyClaimed(r)
+		}
+	}
+	c.earlySoldOut = append(c.earlySoldOut, other.earlySoldOut...)
+	if byEnd(other.firstSoldOut, c.firstSoldOut) < 0 {
+		c.firstSoldOut = other.firstSoldOut
+	}
+}
+
+func (c *Checker) addGrant(r scenarios.Record) {
+	c.grants = append(c.grants, r)
+	if int64(len(c.grants)) == c.sale.Stock {
+		slices.SortFunc(c.grants, byStart)
+		c.goneBy = c.sale.goneAt(c.grants)
+	}
+	if since, ok := c.heldSince[r.User]; ok && since <= r.Start {
+		return
+	}
+	c.heldSince[r.User] = r.Start
+	left := slices.DeleteFunc(c.unexplained[r.User], func(reply scenarios.Record) bool { return reply.End >= r.Start })
+	if len(left) == 0 {
+		delete(c.unexplained, r.User)
+	} else {
+		c.unexplained[r.User] = left
+	}
+}
+
+func (c *Checker) addAlreadyClaimed(r scenarios.Record) {
+	if since, ok := c.heldSince[r.User]; !ok || r.End < since {
+		c.unexplained[r.User] = append(c.unexplained[r.User], r)
+	}
+}
+
+func (c *Checker) addSoldOut(r scenarios.Record) {
+	if r.End < c.goneBy {
+		c.earlySoldOut = append(c.earlySoldOut, r.End)
+	}
+	if r.End <= c.firstSoldOut.End && byEnd(r, c.firstSoldOut) < 0 {
+		c.firstSoldOut = r
+	}
+}
+
+// goneAt is the earliest that these grants, in order of start, can have used up
+// the stock.
+func (s Sale) goneAt(grants []scenarios.Record) time.Duration {
+	switch {
+	case !s.Scenario.LimitsStock() || int64(len(grants)) < s.Stock:
+		return never
+	case s.Stock == 0:
+		return math.MinInt64
+	}
+	return grants[s.Stock-1].Start
+}

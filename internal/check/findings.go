@@ -1,0 +1,113 @@
+package check
+
+import (
+	"slices"
+
+	"seckill/scenarios"
+)
+
+// Outcomes counts claims, indexed by their outcome.
+type Outcomes [scenarios.Failed + 1]int64
+
+func (o *Outcomes) add(other Outcomes) {
+	for i, n := range other {
+		o[i] += n
+	}
+}
+
+// Total is the number of claims.
+func (o Outcomes) Total() (n int64) {
+	for _, count := range o {
+		n += count
+	}
+	return n
+}
+
+// Violation is how often one rule was broken, with a witness if it was.
+type Violation struct {
+	Count  int64
+	Round  int                // the witness's sale, counted from 0
+	User   string             // empty if no one user is at fault
+	Claims []scenarios.Record // the claims that Detail names
+	Detail string             // what the witness shows, as a clause
+}
+
+// Findings is what the checker saw in one sale, or in several added up.
+type Findings struct {
+	Outcomes Outcomes
+
+	// Violations lacks the rules that do not apply or could not be checked.
+	Violations map[scenarios.Rule]Violation
+
+	claimsOverlapped bool
+	clicksOverlapped bool
+	stockRanOut      bool
+	unsettled        int // unknown claims that could hide a violation
+}
+
+// Finish applies the rules. The audit is nil if there is none.
+func (c *Checker) Finish(audit *scenarios.Audit) Findings {
+	settled, couldHide := c.settle(audit)
+	slices.SortFunc(c.grants, byStart)
+	grants := c.grants
+	if len(settled) > 0 {
+		grants = slices.Concat(c.grants, settled)
+		slices.SortFunc(grants, byStart)
+	}
+
+	violations := map[scenarios.Rule]Violation{scenarios.FalseRefusals: c.falseRefusals(grants)}
+	if c.sale.Scenario.LimitsStock() {
+		violations[scenarios.Oversells] = oversells(grants, c.sale.Stock)
+		violations[scenarios.Undersells] = c.undersells(grants)
+	}
+	if c.sale.Scenario.LimitsUsers() {
+		violations[scenarios.DoubleGrants] = doubleGrants(grants)
+	}
+	if audit != nil {
+		violations[scenarios.LostGrants] = lostGrants(c.grants, *audit)
+		violations[scenarios.PhantomGrants] = phantomGrants(grants, *audit)
+	}
+
+	c.overlap.search()
+	f := Findings{
+		Outcomes:         c.outcomes,
+		Violations:       violations,
+		claimsOverlapped: c.overlap.claims,
+		clicksOverlapped: c.overlap.clicks,
+		// Selling the last coupon is not enough: somebody has to ask for one more.
+		stockRanOut: c.outcomes[scenarios.SoldOut] > 0 || int64(len(grants)) > c.sale.Stock,
+	}
+	if couldHide {
+		f.unsettled = len(c.unknown)
+	}
+	return f
+}
+
+// Sum adds up the findings of a strategy's rounds. Each rule keeps its first
+// witness. A rule that some round could not check is not reported as kept.
+func Sum(rounds []Findings) Findings {
+	sum := Findings{Violations: map[scenarios.Rule]Violation{}}
+	checked := map[scenarios.Rule]int{}
+	for i, f := range rounds {
+		sum.Outcomes.add(f.Outcomes)
+		sum.claimsOverlapped = sum.claimsOverlapped || f.claimsOverlapped
+		sum.clicksOverlapped = sum.clicksOverlapped || f.clicksOverlapped
+		sum.stockRanOut = sum.stockRanOut || f.stockRanOut
+		sum.unsettled += f.unsettled
+		for rule, v := range f.Violations {
+			checked[rule]++
+			v.Round = i
+			if earlier := sum.Violations[rule]; earlier.Count > 0 {
+				earlier.Count += v.Count
+				v = earlier
+			}
+			sum.Violations[rule] = v
+		}
+	}
+	for rule, n := range checked {
+		if n < len(rounds) && sum.Violations[rule].Count == 0 {
+			delete(sum.Violations, rule)
+		}
+	}
+	return sum
+}

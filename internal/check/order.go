@@ -1,0 +1,18 @@
+package check
+
+import (
+	"cmp"
+
+	"seckill/scenarios"
+)
+
+// Ties go to the lower claim id, so that witnesses do not depend on the order
+// in which records arrived.
+
+func byStart(a, b scenarios.Record) int {
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.ID, b.ID))
+}
+
+func byEnd(a, b scenarios.Record) int {
+	return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.ID, b.ID))
+}

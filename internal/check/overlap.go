@@ -1,0 +1,71 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+type span struct {
+	user       string
+	start, end time.Duration
+}
+
+// overlap finds out whether any two decided claims ran at the same time, and
+// whether two of one user's did. Records come in any order, so it collects
+// spans, searches them each time their number has doubled, and lets them go
+// once it has its answers: in a real burst, within the first few hundred.
+type overlap struct {
+	wantClaims, wantClicks bool
+	claims, clicks         bool
+	spans                  []span
+	searchAt               int
+}
+
+func newOverlap(sale Sale) overlap {
+	concurrent := sale.Concurrency != 1
+	return overlap{
+		wantClaims: concurrent,
+		wantClicks: concurrent && sale.Clicks != 1 && sale.Scenario.LimitsUsers(),
+		searchAt:   64,
+	}
+}
+
+func (o *overlap) answered() bool {
+	return (o.claims || !o.wantClaims) && (o.clicks || !o.wantClicks)
+}
+
+func (o *overlap) add(s span) {
+	if o.answered() {
+		return
+	}
+	if o.spans = append(o.spans, s); len(o.spans) >= o.searchAt {
+		o.search()
+	}
+}
+
+func (o *overlap) merge(other overlap) {
+	o.claims = o.claims || other.claims
+	o.clicks = o.clicks || other.clicks
+	o.spans = append(o.spans, other.spans...)
+}
+
+func (o *overlap) search() {
+	slices.SortFunc(o.spans, func(a, b span) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+	})
+	// Until the first overlap, the span before is also the one that ends last.
+	previousEnd := map[string]time.Duration{}
+	for i, s := range o.spans {
+		o.claims = o.claims || i > 0 && s.start < o.spans[i-1].end
+		if o.wantClicks {
+			end, ok := previousEnd[s.user]
+			o.clicks = o.clicks || ok && s.start < end
+			previousEnd[s.user] = s.end
+		}
+	}
+	o.searchAt = 2 * len(o.spans)
+	if o.answered() {
+		o.spans = nil
+	}
+}

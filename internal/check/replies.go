@@ -1,0 +1,123 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/scenarios"
+)
+
+// The four rules that need only the replies. Each takes the grants, settled
+// unknown claims included, in order of start.
+
+func oversells(grants []scenarios.Record, stock int64) Violation {
+	granted := int64(len(grants))
+	if granted <= stock {
+		return Violation{}
+	}
+	first := slices.SortedFunc(slices.Values(grants), byEnd)[stock]
+	return witness(granted-stock, fmt.Sprintf("%s granted from a stock of %s, the first too many to %s",
+		humanize.Comma(granted), humanize.Comma(stock), name(first)), first)
+}
+
+func doubleGrants(grants []scenarios.Record) (v Violation) {
+	firsts := map[string]int{}
+	for i, r := range grants {
+		first, ok := firsts[r.User]
+		switch {
+		case !ok:
+			firsts[r.User] = i
+		case v.Count == 0:
+			v = witness(1, fmt.Sprintf("user %s was granted both claim %d and claim %d",
+				r.User, grants[first].ID, r.ID), grants[first], r)
+		default:
+			v.Count++
+		}
+	}
+	return v
+}
+
+func (c *Checker) undersells(grants []scenarios.Record) Violation {
+	granted := int64(len(grants))
+	if granted >= c.sale.Stock || c.outcomes[scenarios.SoldOut] == 0 {
+		return Violation{}
+	}
+	return witness(c.sale.Stock-granted, fmt.Sprintf("only %s of %s were granted, yet %s was told sold out",
+		humanize.Comma(granted), humanize.Comma(c.sale.Stock), name(c.firstSoldOut)), c.firstSoldOut)
+}
+
+func (c *Checker) falseRefusals(grants []scenarios.Record) Violation {
+	soldOut, claimed := c.falseSoldOut(grants), c.falseAlreadyClaimed(grants)
+	if soldOut.Count == 0 {
+		return claimed
+	}
+	soldOut.Count += claimed.Count
+	return soldOut
+}
+
+func (c *Checker) falseSoldOut(grants []scenarios.Record) Violation {
+	gone := c.sale.goneAt(grants)
+	var count int64
+	for _, end := range c.earlySoldOut {
+		if end < gone {
+			count++
+		}
+	}
+	if count == 0 {
+		return Violation{}
+	}
+	refused := c.firstSoldOut
+	if !c.sale.Scenario.LimitsStock() {
+		return witness(count, name(refused)+" was told sold out in a sale with no limit on stock", refused)
+	}
+	next := slices.IndexFunc(grants, func(r scenarios.Record) bool { return r.Start > refused.End })
+	begun, claims := len(grants), []scenarios.Record{refused}
+	if next >= 0 {
+		begun, claims = next, append(claims, grants[next])
+	}
+	detail := fmt.Sprintf("%s was told sold out when at most %s of %s had been granted",
+		name(refused), humanize.Comma(int64(begun)), humanize.Comma(c.sale.Stock))
+	if next >= 0 {
+		detail += fmt.Sprintf(", and claim %d came later and got one", grants[next].ID)
+	}
+	return witness(count, detail, claims...)
+}
+
+func (c *Checker) falseAlreadyClaimed(grants []scenarios.Record) Violation {
+	firstGrant := map[string]scenarios.Record{}
+	for _, r := range slices.Backward(grants) {
+		if _, ok := c.unexplained[r.User]; ok {
+			firstGrant[r.User] = r
+		}
+	}
+	var count int64
+	var refused scenarios.Record
+	for user, replies := range c.unexplained {
+		grant, holds := firstGrant[user]
+		for _, r := range replies {
+			if holds && r.End >= grant.Start {
+				continue
+			}
+			if count++; count == 1 || byEnd(r, refused) < 0 {
+				refused = r
+			}
+		}
+	}
+	if count == 0 {
+		return Violation{}
+	}
+	if grant, ok := firstGrant[refused.User]; ok {
+		return witness(count, fmt.Sprintf("%s was told already claimed before that user's granted claim %d began",
+			name(refused), grant.ID), refused, grant)
+	}
+	return witness(count, name(refused)+" was told already claimed, but that user was never granted one", refused)
+}
+
+// witness makes a violation about the user of the first claim.
+func witness(count int64, detail string, claims ...scenarios.Record) Violation {
+	return Violation{Count: count, User: claims[0].User, Claims: claims, Detail: detail}
+}
+
+func name(r scenarios.Record) string { return fmt.Sprintf("claim %d (user %s)", r.ID, r.User) }

@@ -1,0 +1,74 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/scenarios"
+)
+
+// Conditions is what bears on a status besides the findings.
+type Conditions struct {
+	Allow       []scenarios.Rule // reported, but not counted as broken
+	Trouble     string           // why the set-up, burst or audit failed, if one did
+	Interrupted bool
+}
+
+// Judgement is a status and the grounds for it.
+type Judgement struct {
+	Status scenarios.Status
+
+	// Reason says why the run is inconclusive or unhealthy, and what to change.
+	Reason string
+
+	// Unhealthy can be true of a broken run too.
+	Unhealthy bool
+
+	// OnlySerial is true if all that kept the run from holding is --c=1.
+	OnlySerial bool
+}
+
+// Judge gives findings their status.
+func Judge(sale Sale, f Findings, cond Conditions) Judgement {
+	j := Judgement{Status: scenarios.Inconclusive, Reason: illness(f.Outcomes, cond.Trouble)}
+	j.Unhealthy = j.Reason != ""
+	for rule, v := range f.Violations {
+		if v.Count > 0 && !slices.Contains(cond.Allow, rule) {
+			j.Status = scenarios.Broken
+			return j
+		}
+	}
+	switch {
+	case j.Unhealthy:
+	case cond.Interrupted:
+		j.Reason = "the run was interrupted; let it finish"
+	case f.unsettled > 0:
+		j.Reason = fmt.Sprintf("unknown claims (%s) that no audit settles could hide a violation; remove their cause or raise --timeout",
+			humanize.Comma(int64(f.unsettled)))
+	case f.Outcomes.Total() > 0 && f.Outcomes[scenarios.Shed] == f.Outcomes.Total():
+		j.Reason = "every claim was shed; raise --timeout or lower --c"
+	case sale.Scenario.LimitsStock() && !f.stockRanOut:
+		j.Reason = "the stock never ran out, so nobody was told sold out; raise --claims or lower --stock"
+	case sale.Concurrency == 1:
+		j.Reason, j.OnlySerial = "serial control: at --c=1 no claims overlap, so no race can show; raise --c", true
+	case !f.claimsOverlapped:
+		j.Reason = "no two granted or refused claims overlapped, so no race could show; raise --c or --claims"
+	case sale.Scenario.LimitsUsers() && !f.clicksOverlapped:
+		j.Reason = "no user's clicks overlapped, so no double-grant could show; raise --clicks or --c"
+	default:
+		j.Status = scenarios.Held
+	}
+	return j
+}
+
+// illness says why a run is unhealthy, or nothing if it is healthy.
+func illness(outcomes Outcomes, trouble string) string {
+	errors, total := outcomes[scenarios.Failed]+outcomes[scenarios.Unknown], outcomes.Total()
+	if trouble == "" && errors*100 > total {
+		return fmt.Sprintf("%s of %s claims failed or are unknown, which is over 1%%; check the server, lower --c or raise --timeout",
+			humanize.Comma(errors), humanize.Comma(total))
+	}
+	return trouble
+}

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"seckill/scenarios"
+)
+
+func TestStatus(t *testing.T) {
+	const clean, oversold = "a 0 5 granted; b 1 6 sold_out", "a 0 5 granted; b 1 6 granted"
+	serial := Sale{Scenario: scenarios.Stock, Stock: 1, Concurrency: 1}
+	// One error among 100 claims is not yet over 1%.
+	padded := func(history string) string { return history + strings.Repeat("; z 8 9 sold_out", 97) }
+
+	for _, tc := range []struct {
+		name    string
+		sale    Sale
+		history string
+		audit   *scenarios.Audit
+		cond    Conditions
+		want    Judgement // Reason is a part of the real one
+	}{
+		{"held", stockOf1, clean, nil, Conditions{}, Judgement{Status: "held"}},
+		{"broken", stockOf1, oversold, nil, Conditions{}, Judgement{Status: "broken"}},
+		{"allowed", stockOf1, oversold, nil, Conditions{Allow: []scenarios.Rule{"oversells"}}, Judgement{Status: "held"}},
+		{"another rule allowed", stockOf1, oversold, nil, Conditions{Allow: []scenarios.Rule{"undersells"}}, Judgement{Status: "broken"}},
+		{"broken wins over interrupted", stockOf1, oversold, nil, Conditions{Interrupted: true}, Judgement{Status: "broken"}},
+		{"broken wins over unhealthy", stockOf1, oversold, nil, Conditions{Trouble: "no audit"}, Judgement{Status: "broken", Reason: "no audit", Unhealthy: true}},
+		{"interrupted", stockOf1, clean, nil, Conditions{Interrupted: true}, Judgement{Status: "inconclusive", Reason: "interrupted"}},
+		{"trouble", stockOf1, clean, nil, Conditions{Trouble: "no audit"}, Judgement{Status: "inconclusive", Reason: "no audit", Unhealthy: true}},
+		{"1% failed", stockOf1, padded(clean + "; c 0 1 failed"), nil, Conditions{}, Judgement{Status: "held"}},
+		{"over 1% failed", stockOf1, padded(clean + "; c 0 1 failed; c 0 1 unknown"), issued(1), Conditions{}, Judgement{Status: "inconclusive", Reason: "2 of 101", Unhealthy: true}},
+		{"unsettled", stockOf1, padded(clean + "; c 0 1 unknown"), nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "could hide"}},
+		{"settled", stockOf1, padded(clean + "; c 0 1 unknown"), issued(1), Conditions{}, Judgement{Status: "held"}},
+		{"all shed", stockOf1, "a 0 5 shed; b 1 6 shed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "shed"}},
+		{"nobody asked for one too many", stockOf2, oversold, nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "never ran out"}},
+		{"no overlap", stockOf1, "a 0 5 granted; b 5 6 sold_out; c 0 9 shed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "no two"}},
+		{"overlap out of order", stockOf1, "b 7 8 sold_out; c 20 21 sold_out; a 0 9 granted", nil, Conditions{}, Judgement{Status: "held"}},
+		{"no clicks overlap", combinedOf1, clean + "; a 7 8 already_claimed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "clicks"}},
+		{"clicks overlap", combinedOf1, clean + "; a 4 8 already_claimed", nil, Conditions{}, Judgement{Status: "held"}},
+		{"serial", serial, "a 0 1 granted; b 2 3 sold_out", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "serial control", OnlySerial: true}},
+		{"serial and too short", serial, "a 0 1 granted", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "never ran out"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			got := Judge(tc.sale, findings(t, tc.sale, tc.history, tc.audit), tc.cond)
+			if tc.want.Reason != "" && strings.Contains(got.Reason, tc.want.Reason) {
+				got.Reason = tc.want.Reason
+			}
+			if got != tc.want {
+				t.Errorf("got %+v, want %+v", got, tc.want)
+			}
+		})
+	}
+}
+
+func TestWhichUnknownClaimsCouldHideAViolation(t *testing.T) {
+	for _, tc := range []struct {
+		sale    Sale
+		history string
+		audit   *scenarios.Audit
+		want    bool
+	}{
+		{perUserSale, "a 0 1 granted; b 0 1 unknown", nil, false},
+		{perUserSale, "a 0 1 granted; a 0 1 unknown", nil, true},
+		{perUserSale, "a 0 1 unknown; a 2 3 already_claimed", nil, true},
+		{perUserSale, "a 0 1 granted; a 0 1 unknown", issued(1), false},
+		{perUserSale, "a 0 1 granted; a 0 1 unknown; b 0 1 unknown", issued(2), true},
+		{perUserSale, "a 0 1 granted; a 0 1 unknown; b 0 1 unknown", held(2, "a", "b"), false},
+		{stockOf2, "a 0 1 granted; b 0 1 unknown; c 2 3 sold_out", nil, true},
+		{stockOf2, "a 0 1 granted; b 0 1 unknown; c 2 3 sold_out", issued(2), false},
+	} {
+		if got := findings(t, tc.sale, tc.history, tc.audit).unsettled > 0; got != tc.want {
+			t.Errorf("%s with audit %+v: could hide = %v, want %v", tc.history, tc.audit, got, tc.want)
+		}
+	}
+}
