@@ -1,0 +1,38 @@
+// Package retry is the back-off loop of the strategies that wait out contention.
+package retry
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"seckill/scenarios"
+)
+
+// ErrBusy is what an attempt returns when it lost to another claim and changed nothing.
+var ErrBusy = errors.New("busy")
+
+// WhileBusy repeats attempt for as long as it returns ErrBusy. The pause between
+// attempts is random, below a bound that doubles from first to longest. A claim
+// that is still losing as its deadline nears is shed.
+func WhileBusy(ctx context.Context, first, longest time.Duration, attempt func() (scenarios.Outcome, error)) (scenarios.Outcome, error) {
+	for bound := first; ; bound = min(2*bound, longest) {
+		began := time.Now()
+		outcome, err := attempt()
+		if !errors.Is(err, ErrBusy) {
+			return outcome, err
+		}
+
+		// An attempt that the deadline cuts short ends in doubt, so leave it room.
+		pause := rand.N(bound)
+		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < pause+4*time.Since(began) {
+			return scenarios.Shed, nil
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return scenarios.Shed, nil
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package catalogue lists the built-in strategies and joins them to a sale.
+package catalogue
+
+import (
+	"github.com/redis/go-redis/v9"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"seckill/scenarios"
+	"seckill/scenarios/mongosale"
+	"seckill/scenarios/redissale"
+)
+
+// Entry describes one strategy.
+type Entry struct {
+	Scenario scenarios.Scenario `json:"scenario"`
+	Backend  scenarios.Backend  `json:"backend"`
+	Name     string             `json:"strategy"`
+	Expect   scenarios.Expect   `json:"expect"`
+	Does     string             `json:"does"`
+	Why      string             `json:"why"` // why it is safe or racy
+
+	Needs Needs `json:"-"`
+
+	// Join binds the strategy to a sale. It does no I/O.
+	Join func(Stores, scenarios.Sale) scenarios.Strategy `json:"-"`
+}
+
+// Needs is what a strategy requires beyond a plain server.
+type Needs struct {
+	Dedicated  bool  // a Redis connection for each claim in flight
+	ReplicaSet bool  // MongoDB transactions
+	MaxStock   int64 // 0 for no limit of its own
+}
+
+// Stores holds a client for each backend that a strategy uses.
+type Stores struct {
+	Redis redis.UniversalClient
+	Mongo *mongo.Database
+}
+
+// onRedis makes the entry of a strategy type that embeds the Redis sale.
+func onRedis[S interface {
+	~struct{ *redissale.Sale }
+	scenarios.Strategy
+}](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
+	return Entry{
+		Scenario: scenario, Backend: scenarios.Redis, Name: name, Expect: expect, Does: does, Why: why,
+		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{redissale.Join(s.Redis, sale)} },
+	}
+}
+
+// onMongo makes the entry of a strategy type that embeds the MongoDB sale.
+func onMongo[S interface {
+	~struct{ *mongosale.Sale }
+	scenarios.Strategy
+}](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
+	return Entry{
+		Scenario: scenario, Backend: scenarios.Mongo, Name: name, Expect: expect, Does: does, Why: why,
+		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{mongosale.Join(s.Mongo, sale)} },
+	}
+}
+
+func (e Entry) needing(needs Needs) Entry {
+	e.Needs = needs
+	return e
+}
