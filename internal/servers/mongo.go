@@ -1,0 +1,71 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// Mongo starts mongod from PATH as a one-node replica set, which transactions need.
+func Mongo(ctx context.Context) (*Server, error) {
+	server, err := StandaloneMongo(ctx, "--replSet", "seckill")
+	if err != nil {
+		return nil, err
+	}
+	if err := becomePrimary(ctx, server); err != nil {
+		server.Stop()
+		return nil, fmt.Errorf("mongod did not become a replica set: %w", err)
+	}
+	return server, nil
+}
+
+// StandaloneMongo starts mongod from PATH, with any extra arguments.
+func StandaloneMongo(ctx context.Context, extra ...string) (*Server, error) {
+	server, err := program{
+		name:  "mongod",
+		ready: "Waiting for connections",
+		args: func(port, dir string) []string {
+			// Logging every claim that queued for 100 ms would slow it further.
+			args := []string{"--bind_ip", "127.0.0.1", "--port", port, "--dbpath", dir, "--quiet", "--slowms", "3600000"}
+			if runtime.GOOS != "windows" {
+				args = append(args, "--nounixsocket") // a killed server would leave the file behind
+			}
+			return append(args, extra...)
+		},
+	}.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server.URL = "mongodb://" + server.Addr + "/?directConnection=true"
+	return server, nil
+}
+
+func becomePrimary(ctx context.Context, server *Server) error {
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	client, err := mongo.Connect(options.Client().ApplyURI(server.URL))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = client.Disconnect(ctx) }()
+
+	admin := client.Database("admin")
+	members := bson.A{bson.M{"_id": 0, "host": server.Addr}}
+	if err := admin.RunCommand(ctx, bson.M{"replSetInitiate": bson.M{"_id": "seckill", "members": members}}).Err(); err != nil {
+		return err
+	}
+	for {
+		var hello struct {
+			Primary bool `bson:"isWritablePrimary"`
+		}
+		if err := admin.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil || hello.Primary {
+			return err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}

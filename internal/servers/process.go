@@ -1,0 +1,119 @@
+// Package servers starts throwaway Redis and MongoDB servers on loopback. Each
+// runs under a guard process, so none outlives seckill, however seckill ends.
+package servers
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const startLimit = 30 * time.Second
+
+var errPortTaken = errors.New("its port was taken")
+
+// Server is a server that this process started.
+type Server struct {
+	Addr string
+	URL  string
+
+	// Stop kills the server and removes its data. It may be called again.
+	Stop func()
+}
+
+// program is how to start one kind of server.
+type program struct {
+	name  string
+	args  func(port, dir string) []string
+	ready string // logged once it listens
+}
+
+// start tries a few ports, since another process can take one between our
+// finding it free and the server's binding it.
+func (p program) start(ctx context.Context) (server *Server, err error) {
+	path, err := exec.LookPath(p.name)
+	if err != nil {
+		return nil, err
+	}
+	for range 5 {
+		if server, err = p.startOnce(ctx, path); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s did not start: %w", p.name, err)
+	}
+	return server, nil
+}
+
+func (p program) startOnce(ctx context.Context, path string) (*Server, error) {
+	port, err := FreePort()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "seckill-"+p.name+"-")
+	if err != nil {
+		return nil, err
+	}
+	log, stop, err := startGuard(dir, path, p.args(port, dir))
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+
+	// Only the server's own log proves that the port is its own.
+	listening := make(chan error, 1)
+	go func() {
+		listening <- awaitLine(log, p.ready)
+		_, _ = io.Copy(io.Discard, log) // or a full pipe would stall the server
+	}()
+	select {
+	case err = <-listening:
+	case <-time.After(startLimit):
+		err = fmt.Errorf("it was not listening after %v", startLimit)
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	return &Server{Addr: net.JoinHostPort("127.0.0.1", port), Stop: sync.OnceFunc(stop)}, nil
+}
+
+// awaitLine reads a log up to the ready line. If the log ends first, the error
+// is the likeliest line to say why.
+func awaitLine(log io.Reader, ready string) error {
+	cause, fatal := "it ended without a word", false
+	for lines := bufio.NewScanner(log); lines.Scan(); {
+		line := strings.TrimSpace(lines.Text())
+		switch {
+		case strings.Contains(line, ready):
+			return nil
+		case strings.Contains(line, "Address already in use"):
+			return errPortTaken
+		case line != "" && !fatal:
+			cause = line
+			// mongod goes on to log its shutdown; these mark its errors.
+			fatal = strings.Contains(line, `"s":"E"`) || strings.Contains(line, `"s":"F"`)
+		}
+	}
+	return errors.New(cause)
+}
+
+// FreePort returns a loopback port that nothing was listening on.
+func FreePort() (string, error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}

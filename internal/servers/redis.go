@@ -1,0 +1,34 @@
+package servers
+
+import (
+	"context"
+	"sync"
+
+	"github.com/alicebob/miniredis/v2"
+)
+
+// Redis starts redis-server from PATH, without persistence. Later arguments
+// override earlier ones, so extra can change any setting.
+func Redis(ctx context.Context, extra ...string) (*Server, error) {
+	server, err := program{
+		name:  "redis-server",
+		ready: "Ready to accept connections",
+		args: func(port, dir string) []string {
+			return append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", ""}, extra...)
+		},
+	}.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server.URL = "redis://" + server.Addr
+	return server, nil
+}
+
+// Embedded starts miniredis, an imitation of Redis, inside this process.
+func Embedded() (*Server, error) {
+	mini, err := miniredis.Run()
+	if err != nil {
+		return nil, err
+	}
+	return &Server{Addr: mini.Addr(), URL: "redis://" + mini.Addr(), Stop: sync.OnceFunc(mini.Close)}, nil
+}
