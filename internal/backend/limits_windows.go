@@ -1,0 +1,5 @@
+package backend
+
+import "math"
+
+func fileLimit() int64 { return math.MaxInt32 }

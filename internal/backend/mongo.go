@@ -1,0 +1,169 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
+
+	"seckill/internal/servers"
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
+	"seckill/scenarios/mongosale"
+)
+
+type mongoBackend struct {
+	url  *MongoURL
+	load Load
+	info Info
+	stop func()
+
+	admin  *mongoClient
+	claims *mongoClient
+}
+
+// OpenMongo connects to url. If that is nil it starts mongod.
+func OpenMongo(ctx context.Context, url *MongoURL, load Load) (Backend, Info, error) {
+	b := &mongoBackend{url: url, load: load, stop: func() {}}
+	var err error
+	if url == nil {
+		err = b.start(ctx)
+	}
+	if err == nil {
+		err = b.connect(ctx)
+	}
+	if err != nil {
+		b.Close()
+		return nil, Info{}, err
+	}
+	return b, b.info, nil
+}
+
+func (b *mongoBackend) start(ctx context.Context) error {
+	server, err := servers.Mongo(ctx)
+	if errors.Is(err, exec.ErrNotFound) {
+		return ErrNotInstalled
+	}
+	if err != nil {
+		return err
+	}
+	b.info.Throwaway, b.stop = true, server.Stop
+	b.url, err = ParseMongo(server.URL)
+	return err
+}
+
+func (b *mongoBackend) connect(ctx context.Context) (err error) {
+	if b.url.unresolved != nil {
+		return fmt.Errorf("cannot use MongoDB: %w", b.url.unresolved)
+	}
+	if b.admin, err = newMongoClient(b.url.options(1).SetTimeout(adminLimit)); err != nil {
+		return without(b.url.password, err)
+	}
+	if err := b.Ping(ctx); err != nil {
+		return err
+	}
+	var about struct {
+		SetName string `bson:"setName"`
+		Message string `bson:"msg"`
+		Version string `bson:"version"`
+	}
+	if err := b.command(ctx, "hello").Decode(&about); err != nil {
+		return err
+	}
+	b.info.Standalone = about.SetName == "" && about.Message != "isdbgrid" // a router has transactions
+	_ = b.command(ctx, "buildInfo").Decode(&about)                         // the run does not depend on the version
+	b.info.Server = strings.TrimSpace("mongodb " + about.Version)
+	return nil
+}
+
+func (b *mongoBackend) command(ctx context.Context, name string) *mongo.SingleResult {
+	return b.admin.Database("admin").RunCommand(ctx, bson.M{name: 1})
+}
+
+func (b *mongoBackend) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, reachLimit)
+	defer cancel()
+	err := b.admin.Ping(ctx, nil)
+	if err == nil {
+		return nil
+	}
+	// The driver's own message is a dump of the topology.
+	if selection, ok := errors.AsType[topology.ServerSelectionError](err); ok {
+		err = fmt.Errorf("no primary answered within %v", reachLimit)
+		for _, server := range selection.Desc.Servers {
+			if server.LastError != nil {
+				err = server.LastError
+			}
+		}
+	}
+	return fmt.Errorf("cannot use MongoDB at %s: %w", b.admin.hosts, without(b.url.password, err))
+}
+
+func (b *mongoBackend) Join(ctx context.Context, entry catalogue.Entry, sale scenarios.Sale) (*Sale, error) {
+	if err := b.openClaims(ctx); err != nil {
+		return nil, err
+	}
+	db := b.admin.Database(b.url.database)
+	s := joined(entry, sale, catalogue.Stores{Mongo: db}, catalogue.Stores{Mongo: b.claims.Database(b.url.database)})
+	s.Remove, s.Cut = mongosale.Join(db, sale).Remove, b.claims.sockets.cut
+	s.Data = fmt.Sprintf("collections %s* in database %s", mongosale.Prefix(sale), b.url.database)
+	return s, nil
+}
+
+// openClaims keeps the last sale's connections unless they were cut.
+func (b *mongoBackend) openClaims(ctx context.Context) (err error) {
+	conns := b.load.Clients
+	if b.claims != nil && b.claims.sockets.wasCut() {
+		b.closeClaims()
+	}
+	if b.claims == nil {
+		if err := b.checkLimits(ctx, conns); err != nil {
+			return err
+		}
+		b.claims, err = newMongoClient(b.url.options(conns))
+	}
+	if err == nil {
+		err = b.claims.warm(ctx, conns)
+	}
+	if err != nil {
+		b.closeClaims()
+		return fmt.Errorf("opening %d connections to MongoDB: %w", conns, without(b.url.password, err))
+	}
+	return nil
+}
+
+func (b *mongoBackend) checkLimits(ctx context.Context, conns int) error {
+	if err := checkFiles(conns); err != nil {
+		return err
+	}
+	var status struct {
+		Connections struct {
+			Available int64 `bson:"available"`
+		} `bson:"connections"`
+	}
+	if err := b.command(ctx, "serverStatus").Decode(&status); err != nil {
+		return nil //nolint:nilerr // A server that does not tell will refuse the warm-up instead.
+	}
+	const monitors = 2 // the driver's own connections
+	return checkRoom(conns+monitors, status.Connections.Available, "MongoDB", "maxIncomingConnections")
+}
+
+func (b *mongoBackend) closeClaims() {
+	if b.claims != nil {
+		b.claims.close()
+		b.claims = nil
+	}
+}
+
+func (b *mongoBackend) Close() {
+	b.closeClaims()
+	if b.admin != nil {
+		b.admin.close()
+	}
+	b.stop()
+}

@@ -1,0 +1,86 @@
+package backend
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
+
+	"seckill/internal/pool"
+)
+
+// options overrides whatever in the URL would resend a claim, read stale data,
+// cap the concurrency or close a connection that the burst needs.
+func (u *MongoURL) options(conns int) *options.ClientOptions {
+	return options.Client().ApplyURI(u.text).
+		SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0).
+		SetReadPreference(readpref.Primary()).
+		SetServerSelectionTimeout(reachLimit).
+		SetMinPoolSize(0).SetMaxPoolSize(uint64(conns)).SetMaxConnecting(openers).SetMaxConnIdleTime(0)
+}
+
+// mongoClient is a client whose connections can be opened ahead and cut.
+type mongoClient struct {
+	*mongo.Client
+	hosts   string
+	sockets *sockets
+
+	// onCheckOut, if set, runs while a command has its connection.
+	onCheckOut atomic.Pointer[func()]
+}
+
+func newMongoClient(opts *options.ClientOptions) (*mongoClient, error) {
+	c := &mongoClient{hosts: strings.Join(opts.Hosts, ","), sockets: &sockets{dial: new(net.Dialer).DialContext}}
+	monitor := &event.PoolMonitor{Event: func(e *event.PoolEvent) {
+		if hold := c.onCheckOut.Load(); hold != nil && e.Type == event.ConnectionCheckedOut {
+			(*hold)()
+		}
+	}}
+	var err error
+	if c.Client, err = mongo.Connect(opts.SetDialer(c.sockets).SetPoolMonitor(monitor)); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// warm sends conns pings and holds each on its connection until all have one,
+// which opens any that is missing. The driver's own minPoolSize would open only
+// ten every ten seconds.
+func (c *mongoClient) warm(ctx context.Context, conns int) error {
+	ctx, cancel := context.WithTimeout(ctx, adminLimit+time.Duration(conns)*10*time.Millisecond)
+	defer cancel()
+	holding, release := context.WithCancel(ctx)
+	defer release()
+
+	var held atomic.Int64
+	c.onCheckOut.Store(new(func() {
+		if held.Add(1) == int64(conns) {
+			release()
+		}
+		<-holding.Done()
+	}))
+	defer c.onCheckOut.Store(nil)
+
+	ping := func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, c.Ping(ctx, nil) }
+	for result := range pool.Run(ctx, conns, slices.Values(make([]struct{}, conns)), ping) {
+		if result.Err != nil {
+			cancel()
+			return result.Err
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *mongoClient) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	_ = c.Disconnect(ctx) // a dead server cannot be told goodbye
+	c.sockets.cut()
+}

@@ -1,0 +1,191 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckill/internal/servers"
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
+	"seckill/scenarios/redissale"
+)
+
+type redisBackend struct {
+	url  *RedisURL
+	load Load
+	info Info
+	stop func()
+
+	// admin is connected to the node that holds the current sale.
+	admin  *redis.Client
+	claims *redisClaims
+}
+
+// OpenRedis connects to url. If that is nil it starts redis-server, or the
+// embedded imitation where there is none.
+func OpenRedis(ctx context.Context, url *RedisURL, load Load) (Backend, Info, error) {
+	b := &redisBackend{url: url, load: load, stop: func() {}}
+	var err error
+	if url == nil || url.Embedded {
+		err = b.start(ctx)
+	}
+	if err == nil {
+		err = b.connect(ctx)
+	}
+	if err != nil {
+		b.Close()
+		return nil, Info{}, err
+	}
+	return b, b.info, nil
+}
+
+func (b *redisBackend) start(ctx context.Context) error {
+	var server *servers.Server
+	err := exec.ErrNotFound
+	if b.url == nil {
+		server, err = servers.Redis(ctx, "--maxclients", strconv.Itoa(b.load.Clients+spareFiles))
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		b.info = Info{Server: "miniredis", Embedded: true}
+		server, err = servers.Embedded()
+	}
+	if err != nil {
+		return err
+	}
+	b.info.Throwaway, b.stop = true, server.Stop
+	b.url, err = ParseRedis(server.URL)
+	return err
+}
+
+// connect takes the first of the URL's nodes that answers.
+func (b *redisBackend) connect(ctx context.Context) (err error) {
+	for _, node := range b.url.nodes {
+		b.moveTo(node)
+		if err = b.ping(ctx, reachLimit/time.Duration(len(b.url.nodes))); err == nil {
+			break
+		}
+	}
+	if err == nil && !b.info.Embedded {
+		// An ACL may forbid INFO, and the run does not depend on it.
+		b.info.Server = strings.TrimSpace("redis " + b.admin.InfoMap(ctx, "server").Item("Server", "redis_version"))
+	}
+	return err
+}
+
+func (b *redisBackend) moveTo(node string) {
+	b.closeClients()
+	b.admin = redis.NewClient(b.url.optionsFor(node, 1, adminLimit))
+}
+
+func (b *redisBackend) Ping(ctx context.Context) error { return b.ping(ctx, reachLimit) }
+
+func (b *redisBackend) ping(ctx context.Context, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := without(b.url.options.Password, b.admin.Ping(ctx).Err())
+	if err != nil {
+		return fmt.Errorf("cannot use Redis at %s: %w", b.admin.Options().Addr, err)
+	}
+	return nil
+}
+
+func (b *redisBackend) Join(ctx context.Context, entry catalogue.Entry, sale scenarios.Sale) (*Sale, error) {
+	if err := b.findNode(ctx, sale); err != nil {
+		return nil, err
+	}
+	dedicated := b.load.Dedicated || entry.Needs.Dedicated
+	if err := b.openClaims(ctx, dedicated); err != nil {
+		return nil, err
+	}
+	s := joined(entry, sale, catalogue.Stores{Redis: b.admin}, catalogue.Stores{Redis: b.claims.commands})
+	s.Remove, s.Cut = redissale.Join(b.admin, sale).Remove, b.claims.sockets.cut
+	s.Data = fmt.Sprintf("keys %s* on %s", redissale.Prefix(sale), b.admin.Options().Addr)
+	if !dedicated {
+		s.Connections = "shared"
+	}
+	return s, nil
+}
+
+// findNode follows a cluster's redirect to the one node that has all of the
+// sale's keys. A cluster client would do that too, but it also resends commands.
+func (b *redisBackend) findNode(ctx context.Context, sale scenarios.Sale) error {
+	err := b.admin.Exists(ctx, redissale.Prefix(sale)).Err()
+	node, moved := redis.IsMovedError(err)
+	if !moved {
+		return err
+	}
+	if port, sameHost := strings.CutPrefix(node, ":"); sameHost {
+		host, _, _ := net.SplitHostPort(b.admin.Options().Addr)
+		node = net.JoinHostPort(host, port)
+	}
+	b.moveTo(node)
+	return b.Ping(ctx)
+}
+
+// openClaims keeps the last sale's connections if they will do.
+func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err error) {
+	if b.claims != nil && (b.claims.dedicated != dedicated || b.claims.sockets.wasCut()) {
+		b.closeClaims()
+	}
+	if b.claims == nil {
+		conns := min(sharedConns, b.load.Clients)
+		if dedicated {
+			conns = b.load.Clients
+		}
+		if err := b.checkLimits(ctx, conns); err != nil {
+			return err
+		}
+		opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
+		if b.claims, err = newRedisClaims(opts, dedicated); err != nil {
+			return err
+		}
+	}
+	if err := b.claims.warm(ctx); err != nil {
+		b.closeClaims()
+		return fmt.Errorf("opening connections to Redis: %w", without(b.url.options.Password, err))
+	}
+	return nil
+}
+
+func (b *redisBackend) checkLimits(ctx context.Context, conns int) error {
+	if b.info.Embedded {
+		return checkFiles(2 * conns) // both ends are in this process
+	}
+	if err := checkFiles(conns); err != nil {
+		return err
+	}
+	info := b.admin.InfoMap(ctx, "clients")
+	limit, err := strconv.ParseInt(info.Item("Clients", "maxclients"), 10, 64)
+	if err != nil {
+		return nil //nolint:nilerr // A server that does not tell will refuse the warm-up instead.
+	}
+	used, _ := strconv.ParseInt(info.Item("Clients", "connected_clients"), 10, 64)
+	return checkRoom(conns, limit-used, "Redis", "maxclients")
+}
+
+func (b *redisBackend) closeClaims() {
+	if b.claims != nil {
+		b.claims.close()
+		b.claims = nil
+	}
+}
+
+func (b *redisBackend) closeClients() {
+	b.closeClaims()
+	if b.admin != nil {
+		_ = b.admin.Close()
+	}
+}
+
+func (b *redisBackend) Close() {
+	b.closeClients()
+	b.stop()
+}

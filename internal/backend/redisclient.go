@@ -1,0 +1,83 @@
+package backend
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"seckill/internal/pool"
+)
+
+// sharedConns is one connection for the pipeline, and spares for MULTI/EXEC,
+// which cannot join it.
+const sharedConns = 3
+
+func init() { logging.Disable() } // errors are reported with their claims
+
+// optionsFor takes the address and credentials from the URL and nothing else,
+// so that no parameter in it can turn retries on or cap the concurrency.
+func (u *RedisURL) optionsFor(node string, conns int, timeout time.Duration) *redis.Options {
+	return &redis.Options{
+		Network: u.options.Network, Addr: node, DB: u.options.DB, TLSConfig: u.options.TLSConfig,
+		Username: u.options.Username, Password: u.options.Password, ClientName: u.options.ClientName,
+
+		MaxRetries:    -1, // 0 means three
+		DialerRetries: 1,  // attempts, in fact
+
+		DialTimeout: reachLimit, ReadTimeout: timeout, WriteTimeout: timeout, PoolTimeout: timeout,
+		ContextTimeoutEnabled: true,
+
+		PoolSize: conns, PipelinePoolSize: -1, ConnMaxIdleTime: -1,
+
+		Protocol: 2, DisableIdentity: true,
+		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
+	}
+}
+
+// redisClaims is the client that claims go through.
+type redisClaims struct {
+	commands  redis.UniversalClient
+	client    *redis.Client
+	sockets   *sockets
+	dedicated bool
+}
+
+func newRedisClaims(opts *redis.Options, dedicated bool) (c *redisClaims, err error) {
+	c = &redisClaims{sockets: &sockets{dial: redis.NewDialer(opts)}, dedicated: dedicated}
+	opts.Dialer = c.sockets.DialContext
+	if dedicated {
+		opts.ReadBufferSize, opts.WriteBufferSize = 1024, 1024 // the default is 64 KB a connection
+	}
+	c.client = redis.NewClient(opts)
+	c.commands = c.client
+	if !dedicated {
+		c.commands, err = c.client.AutoPipeline() // experimental in go-redis, so used only here
+	}
+	return c, err
+}
+
+// warm holds every connection of the pool at once, which opens any that is missing.
+func (c *redisClaims) warm(ctx context.Context) error {
+	patient := c.client.WithTimeout(adminLimit) // the same pool, without a claim's time-out
+	conns := make([]*redis.Conn, c.client.Options().PoolSize)
+	for i := range conns {
+		conns[i] = patient.Conn()
+		defer func() { _ = conns[i].Close() }() // returns it to the pool
+	}
+	ping := func(ctx context.Context, conn *redis.Conn) (string, error) { return conn.Ping(ctx).Result() }
+	for result := range pool.Run(ctx, openers, slices.Values(conns), ping) {
+		if result.Err != nil {
+			return result.Err
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *redisClaims) close() {
+	c.sockets.cut()
+	_ = c.client.Close()
+}

@@ -1,0 +1,75 @@
+package backend
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+type dialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
+
+// sockets remembers a client's connections so that they can all be cut. Neither
+// driver reliably ends a blocked read when its context is cancelled.
+type sockets struct {
+	dial dialFunc
+
+	mu    sync.Mutex
+	conns []net.Conn
+	limit int // the length at which closed connections are forgotten
+	isCut bool
+}
+
+// DialContext returns the connection unwrapped, since go-redis checks its health
+// through the system's own socket.
+func (s *sockets) DialContext(ctx context.Context, network, addr string) (net.Conn, error) {
+	refusal := &net.OpError{Op: "dial", Net: network, Err: net.ErrClosed}
+	if s.wasCut() {
+		return nil, refusal
+	}
+	conn, err := s.dial(ctx, network, addr)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isCut {
+		_ = conn.Close()
+		return nil, refusal
+	}
+	if s.conns = append(s.conns, conn); len(s.conns) > s.limit {
+		s.conns = slices.DeleteFunc(s.conns, isClosed)
+		s.limit = 2 * len(s.conns)
+	}
+	return conn, nil
+}
+
+func (s *sockets) cut() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.isCut = true
+	for _, conn := range s.conns {
+		_ = conn.Close() // many are closed already
+	}
+	s.conns = nil
+}
+
+func (s *sockets) wasCut() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.isCut
+}
+
+func isClosed(conn net.Conn) bool {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	socket, ok := conn.(syscall.Conn)
+	if !ok {
+		return false
+	}
+	raw, err := socket.SyscallConn()
+	return err != nil || raw.Control(func(uintptr) {}) != nil
+}
