@@ -1,0 +1,73 @@
+// Package result turns what a run measured and checked into a report.
+package result
+
+import (
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+// Meter times claims and groups their errors. It is not safe for concurrent use.
+type Meter struct {
+	decided   *hdrhistogram.Histogram
+	undecided map[scenarios.Outcome]*hdrhistogram.Histogram
+	errors    errorGroups
+}
+
+// NewMeter returns an empty meter.
+func NewMeter() *Meter {
+	return &Meter{decided: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}}
+}
+
+func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(scenarios.SaleTTL), 3) }
+
+// Add takes one claim.
+func (m *Meter) Add(r scenarios.Record, err error) {
+	// The histogram would drop a value out of its range.
+	took := min(max(r.End-r.Start, 0), scenarios.SaleTTL)
+	_ = m.histogram(r.Outcome).RecordValue(int64(took))
+	if err != nil {
+		m.errors.add(report.ErrorGroup{Outcome: r.Outcome, Cause: err.Error(), Count: 1})
+	}
+}
+
+func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
+	if outcome.Decided() {
+		return m.decided
+	}
+	if m.undecided[outcome] == nil {
+		m.undecided[outcome] = newHistogram()
+	}
+	return m.undecided[outcome]
+}
+
+func (m *Meter) merge(other *Meter) {
+	m.decided.Merge(other.decided)
+	for outcome, h := range other.undecided {
+		m.histogram(outcome).Merge(h)
+	}
+	for _, group := range other.errors {
+		m.errors.add(*group)
+	}
+}
+
+// fill sets the figures that come from the clock.
+func (m *Meter) fill(f *report.Figures, elapsed time.Duration) {
+	f.Seconds = elapsed.Seconds()
+	if n := m.decided.TotalCount(); n > 0 {
+		f.Latency = new(latency(m.decided))
+		f.ClaimsPerSecond = float64(n) / max(elapsed, 1).Seconds()
+	}
+	f.Undecided = map[scenarios.Outcome]report.Latency{}
+	for outcome, h := range m.undecided {
+		f.Undecided[outcome] = latency(h)
+	}
+}
+
+func latency(h *hdrhistogram.Histogram) report.Latency {
+	at := func(percentile float64) float64 { return float64(h.ValueAtPercentile(percentile)) / 1e6 }
+	return report.Latency{P50: at(50), P90: at(90), P99: at(99), P999: at(99.9), Max: float64(h.Max()) / 1e6}
+}

@@ -1,0 +1,96 @@
+package result
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/check"
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+// Sale is what one sale came to.
+type Sale struct {
+	ID           string
+	Findings     check.Findings
+	Meter        *Meter
+	Elapsed      time.Duration
+	PeakInFlight int
+	Counter      *int64
+}
+
+// Tally adds up one strategy's sales.
+type Tally struct {
+	rules check.Sale
+
+	sum      Sale
+	findings []check.Findings
+	rounds   []report.Round
+}
+
+// NewTally returns a tally of no sales.
+func NewTally(rules check.Sale) *Tally {
+	return &Tally{rules: rules, sum: Sale{Meter: NewMeter()}, rounds: []report.Round{}}
+}
+
+// Add takes a sale, with the conditions that it ran under.
+func (t *Tally) Add(sale Sale, cond check.Conditions) {
+	status := check.Judge(t.rules, sale.Findings, cond).Status
+	t.rounds = append(t.rounds, report.Round{Sale: sale.ID, Status: status, Figures: figures(sale)})
+	t.findings = append(t.findings, sale.Findings)
+	t.sum.Meter.merge(sale.Meter)
+	t.sum.Elapsed += sale.Elapsed
+	t.sum.PeakInFlight = max(t.sum.PeakInFlight, sale.PeakInFlight)
+	switch {
+	case len(t.rounds) == 1 || sale.Counter == nil:
+		t.sum.Counter = sale.Counter
+	case t.sum.Counter != nil:
+		t.sum.Counter = new(*t.sum.Counter + *sale.Counter)
+	}
+}
+
+// Fill completes a result whose subject, server and expectation are set.
+func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
+	t.sum.Findings = check.Sum(t.findings)
+	judged := check.Judge(t.rules, t.sum.Findings, cond)
+	res.Status, res.Reason, res.Unhealthy, res.SerialControl = judged.Status, judged.Reason, judged.Unhealthy, judged.OnlySerial
+
+	res.Concurrency, res.Clicks = t.rules.Concurrency, t.rules.Clicks
+	if t.rules.Scenario.LimitsStock() {
+		res.Stock = new(t.rules.Stock)
+	}
+	res.Allowed = append([]scenarios.Rule{}, cond.Allow...)
+	res.Figures, res.Rounds = figures(t.sum), t.rounds
+	res.Errors, res.Histogram = t.sum.Meter.errors.list(), report.Histogram{HDR: t.sum.Meter.decided}
+
+	res.Witnesses = map[scenarios.Rule]report.Witness{}
+	for rule, v := range t.sum.Findings.Violations {
+		if v.Count > 0 {
+			res.Witnesses[rule] = report.Witness{Round: v.Round + 1, User: v.User, Claims: append([]scenarios.Record{}, v.Claims...), Detail: v.Detail}
+		}
+	}
+	res.Notes = append([]string{}, res.Notes...)
+	if counter := t.sum.Counter; counter != nil && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
+		res.Notes = append(res.Notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
+	}
+}
+
+func figures(sale Sale) report.Figures {
+	f := report.Figures{
+		Claims: sale.Findings.Outcomes.Total(), PeakInFlight: sale.PeakInFlight, Counter: sale.Counter,
+		Outcomes: map[scenarios.Outcome]int64{}, Violations: map[scenarios.Rule]*int64{},
+	}
+	for _, outcome := range scenarios.Outcomes() {
+		f.Outcomes[outcome] = sale.Findings.Outcomes[outcome]
+	}
+	for _, rule := range scenarios.Rules() {
+		f.Violations[rule] = nil
+		if v, checked := sale.Findings.Violations[rule]; checked {
+			f.Violations[rule] = &v.Count
+		}
+	}
+	sale.Meter.fill(&f, sale.Elapsed)
+	return f
+}

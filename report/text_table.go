@@ -1,0 +1,109 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// The columns that are treated apart.
+const (
+	nameColumn = iota
+	statusColumn
+	_
+	doublesColumn
+)
+
+// table writes a row for each strategy, under a line for each server.
+func (p *page) table(results []Result) {
+	header := []string{"", "status", "granted", "double-grants", "oversells", "claims/s", "p50", "p99", "max"}
+	var rows [][]string
+	for _, res := range results {
+		rows = append(rows, row(res))
+	}
+	widths, total := columnWidths(header, rows, 2)
+	if total > pageWidth {
+		header[doublesColumn] = "doubles"
+		if widths, total = columnWidths(header, rows, 2); total > pageWidth {
+			widths, _ = columnWidths(header, rows, 1)
+		}
+	}
+
+	p.line(p.row(header, widths, plain))
+	for i, res := range results {
+		if i == 0 || res.Backend != results[i-1].Backend {
+			p.line(serverLine(res))
+		}
+		p.line(p.row(rows[i], widths, statusStyle(res)))
+	}
+}
+
+func row(res Result) []string {
+	violations := func(rule scenarios.Rule) string {
+		if n := res.Violations[rule]; n != nil {
+			return humanize.Comma(*n)
+		}
+		return "-"
+	}
+	speed := []string{"-", "-", "-", "-"}
+	if l := res.Latency; l != nil {
+		speed = []string{humanize.Comma(int64(math.Round(res.ClaimsPerSecond))), millis(l.P50), millis(l.P99), millis(l.Max)}
+	}
+	status := string(res.Status)
+	if res.SerialControl {
+		status = "serial"
+	}
+	return slices.Concat([]string{
+		"  " + redact.Printable(res.Strategy), status, humanize.Comma(res.Outcomes[scenarios.Granted]),
+		violations(scenarios.DoubleGrants), violations(scenarios.Oversells),
+	}, speed)
+}
+
+// columnWidths includes the gap before each column; headers need only one space.
+func columnWidths(header []string, rows [][]string, gap int) (widths []int, total int) {
+	for column, title := range header {
+		width := len(title) + 1
+		for _, cells := range rows {
+			width = max(width, utf8.RuneCountInString(cells[column])+gap)
+		}
+		if column == nameColumn {
+			width -= gap
+		}
+		widths, total = append(widths, width), total+width
+	}
+	return widths, total
+}
+
+func (p *page) row(cells []string, widths []int, style string) string {
+	var line strings.Builder
+	for column, cell := range cells {
+		switch column {
+		case nameColumn:
+			fmt.Fprintf(&line, "%-*s", widths[column], cell)
+		case statusColumn:
+			line.WriteString(p.paint(style, fmt.Sprintf("%*s", widths[column], cell)))
+		default:
+			fmt.Fprintf(&line, "%*s", widths[column], cell)
+		}
+	}
+	return line.String()
+}
+
+func serverLine(res Result) string {
+	line := redact.Printable(res.Server)
+	if res.Embedded {
+		line += " (embedded: these latencies are not Redis's)"
+	}
+	return line
+}
+
+func statusStyle(res Result) string {
+	return map[scenarios.Status]string{scenarios.Held: green, scenarios.Broken: red, scenarios.Inconclusive: yellow}[res.Status]
+}
