@@ -1,0 +1,55 @@
+// Command seckill load-tests flash sales, and says whether they kept their rules.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"seckill/internal/redact"
+)
+
+// exitCode ends the program with that code and no further word.
+type exitCode int
+
+const (
+	exitFail         exitCode = 1
+	exitUsage        exitCode = 2
+	exitInconclusive exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
+
+func main() {
+	root := &cobra.Command{
+		Use:           "seckill",
+		Short:         "Load-test a flash sale, and count its double-grants and oversells",
+		Example:       "  seckill run --scenario=stock --c=500\n  seckill list",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCaseInsensitive = true
+	root.AddCommand(runCommand(), listCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+
+	err := root.Execute()
+	code, decided := errors.AsType[exitCode](err)
+	if err != nil && !decided {
+		code = exitUsage
+		fmt.Fprintln(os.Stderr, "seckill:", redact.Secrets(err.Error()))
+	}
+	os.Exit(int(code))
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,139 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
+)
+
+const allStrategies = "all"
+
+// Job is one strategy to run, for all its rounds.
+type Job struct {
+	catalogue.Entry
+
+	// Named is false for a strategy that came in with --strategy=all.
+	Named bool
+
+	// Required is true if the user asked for this backend, rather than for
+	// whichever are available.
+	Required bool
+}
+
+// resolveJobs orders the jobs by backend, then by scenario as given.
+func (o *Options) resolveJobs(r *Run) error {
+	chosen, err := pickSome("scenario", o.Scenario, scenarios.All()...)
+	if err != nil {
+		return err
+	}
+	strategies, err := pickSome("strategy", o.Strategy, append(names(catalogue.All()), allStrategies)...)
+	if err != nil {
+		return err
+	}
+	backends, asked, err := o.backends(r)
+	if err != nil {
+		return err
+	}
+	offered := func(in ...scenarios.Scenario) []catalogue.Entry {
+		return slices.DeleteFunc(catalogue.All(), func(e catalogue.Entry) bool {
+			return !slices.Contains(in, e.Scenario) || !slices.Contains(backends, e.Backend)
+		})
+	}
+
+	// A scenario that the user named must have every strategy. Of the default
+	// three, those that lack one just go without.
+	groups := [][]scenarios.Scenario{chosen}
+	if o.given("scenario") {
+		groups = slices.Collect(slices.Chunk(chosen, 1))
+	}
+	for _, group := range groups {
+		has := names(offered(group...))
+		for _, name := range strategies {
+			if name != allStrategies && !slices.Contains(has, name) {
+				return fmt.Errorf("there is no strategy %q for %s on %s; choose from %s", name, list(group), list(backends), list(has))
+			}
+		}
+	}
+
+	for _, backend := range backends {
+		for _, scenario := range chosen {
+			r.Jobs = append(r.Jobs, jobsOn(backend, offered(scenario), strategies)...)
+		}
+	}
+	require(r.Jobs, asked)
+	return checkStock(r)
+}
+
+// backends also reports whether the user chose them.
+func (o *Options) backends(r *Run) (backends []scenarios.Backend, asked bool, err error) {
+	if o.given("backend") {
+		backends, err = pickSome("backend", o.Backend, scenarios.Backends()...)
+		return backends, true, err
+	}
+	if r.Redis != nil {
+		backends = append(backends, scenarios.Redis)
+	}
+	if r.Mongo != nil {
+		backends = append(backends, scenarios.Mongo)
+	}
+	if len(backends) == 0 {
+		return scenarios.Backends(), false, nil
+	}
+	return backends, true, nil
+}
+
+func jobsOn(backend scenarios.Backend, offered []catalogue.Entry, strategies []string) (jobs []Job) {
+	for _, e := range offered {
+		named := slices.Contains(strategies, e.Name)
+		if e.Backend == backend && (named || slices.Contains(strategies, allStrategies)) {
+			jobs = append(jobs, Job{Entry: e, Named: named})
+		}
+	}
+	return jobs
+}
+
+// require also marks a named strategy that only one backend has: skipping it
+// would leave the user's question unanswered.
+func require(jobs []Job, asked bool) {
+	for i, job := range jobs {
+		elsewhere := slices.ContainsFunc(jobs, func(other Job) bool {
+			return other.Name == job.Name && other.Scenario == job.Scenario && other.Backend != job.Backend
+		})
+		jobs[i].Required = asked || job.Named && !elsewhere
+	}
+}
+
+func checkStock(r *Run) error {
+	for _, job := range r.Jobs {
+		if most := job.Needs.MaxStock; most > 0 && r.Stock > most {
+			return fmt.Errorf("%s/%s on %s holds a stock of at most %s; lower --stock, or choose another --backend or --strategy",
+				job.Scenario, job.Name, job.Backend, humanize.Comma(most))
+		}
+	}
+	return nil
+}
+
+func names(entries []catalogue.Entry) (names []string) {
+	for _, e := range entries {
+		if !slices.Contains(names, e.Name) {
+			names = append(names, e.Name)
+		}
+	}
+	return names
+}
+
+// Catalogue returns the entries that the flags of `seckill list` select.
+func Catalogue(scenario, backend []string) ([]catalogue.Entry, error) {
+	chosen, err := pickAll("scenario", scenario, scenarios.All()...)
+	if err != nil {
+		return nil, err
+	}
+	backends, err := pickAll("backend", backend, scenarios.Backends()...)
+	return slices.DeleteFunc(catalogue.All(), func(e catalogue.Entry) bool {
+		return chosen != nil && !slices.Contains(chosen, e.Scenario) || backends != nil && !slices.Contains(backends, e.Backend)
+	}), err
+}

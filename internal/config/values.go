@@ -1,0 +1,82 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// count is a flag for a whole number. pflag's own would read 0100 as 64.
+type count int64
+
+func (c *count) String() string { return strconv.FormatInt(int64(*c), 10) }
+func (c *count) Type() string   { return "N" }
+
+func (c *count) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if errors.Is(err, strconv.ErrRange) {
+		return errors.New("the number is too large")
+	}
+	if err != nil {
+		return errors.New("use a whole number, in digits only")
+	}
+	*c = count(n)
+	return nil
+}
+
+func within(flag string, n, least, most int64) error {
+	if n >= least && n <= most {
+		return nil
+	}
+	return fmt.Errorf("--%s is %d; it must be from %d to %s", flag, n, least, humanize.Comma(most))
+}
+
+// Pick returns the valid name that text spells, in any letter case and with
+// either of - and _.
+func Pick[Name ~string](flag, text string, valid ...Name) (Name, error) {
+	plain := func(s string) string { return strings.ReplaceAll(strings.TrimSpace(s), "_", "-") }
+	for _, name := range valid {
+		if strings.EqualFold(plain(text), plain(string(name))) {
+			return name, nil
+		}
+	}
+	return "", fmt.Errorf("--%s has no %q; choose from %s", flag, text, list(valid))
+}
+
+// pickAll is Pick for a comma list. A name that is repeated counts once.
+func pickAll[Name ~string](flag string, texts []string, valid ...Name) (names []Name, err error) {
+	for _, text := range texts {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		name, err := Pick(flag, text, valid...)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// pickSome is pickAll for a list that must not be empty.
+func pickSome[Name ~string](flag string, texts []string, valid ...Name) ([]Name, error) {
+	names, err := pickAll(flag, texts, valid...)
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("--%s is empty; choose from %s", flag, list(valid))
+	}
+	return names, err
+}
+
+func list[Name ~string](names []Name) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = string(name)
+	}
+	return strings.Join(texts, ", ")
+}

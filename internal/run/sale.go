@@ -1,0 +1,131 @@
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/backend"
+	"seckill/internal/check"
+	"seckill/internal/config"
+	"seckill/internal/load"
+	"seckill/internal/plan"
+	"seckill/internal/redact"
+	"seckill/internal/result"
+	"seckill/scenarios"
+)
+
+// sale is one round of one job.
+type sale struct {
+	*runner
+	store *store
+	job   config.Job
+	round int
+
+	connections string
+	ended       atomic.Int64
+}
+
+// hold takes the sale from set-up to clean-up, and adds it to the tally if its
+// burst began.
+func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
+	// The set-up, audit and clean-up outlast an interruption.
+	admin := context.WithoutCancel(ctx)
+	id := newID()
+	stop := s.console.Progress(s.status)
+	joined, err := s.store.Join(ctx, s.job.Entry, scenarios.Sale{ID: id, Scenario: s.job.Scenario, Stock: s.Stock})
+	if err == nil {
+		s.connections = joined.Connections
+		defer s.cleanUp(admin, joined)
+		if err = joined.Setup(admin); err != nil {
+			err = fmt.Errorf("the set-up failed: %w", err)
+		}
+	}
+	defer stop()
+	if ctx.Err() != nil {
+		return s.conditions(load.ErrInterrupted)
+	}
+	if err != nil {
+		s.store.answers(admin)
+		return s.conditions(err)
+	}
+
+	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
+	stats := load.Burst{
+		Plan:        plan.Plan{Seed: s.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks},
+		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut,
+		Record: func(record scenarios.Record, err error) {
+			checker.Add(record)
+			meter.Add(record, err)
+			s.ended.Add(1)
+		},
+	}.Run(ctx)
+
+	audit, err := s.audit(admin, joined)
+	if err == nil {
+		err = stats.Stopped
+	}
+	held := result.Sale{ID: id, Findings: checker.Finish(audit), Meter: meter, Elapsed: stats.Elapsed, PeakInFlight: stats.PeakInFlight}
+	if audit != nil {
+		held.Counter = audit.Counter
+	}
+	cond := s.conditions(err)
+	tally.Add(held, cond)
+	return cond
+}
+
+// audit pings first, so that a dead server costs a moment and not a time-out.
+func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audit, error) {
+	if !s.store.answers(ctx) {
+		return nil, fmt.Errorf("the server was lost, so there is no audit: %w", s.store.unusable)
+	}
+	audit, err := joined.Audit(ctx)
+	if err != nil {
+		s.store.answers(ctx)
+		return nil, fmt.Errorf("the audit failed: %w", err)
+	}
+	return &audit, nil
+}
+
+func (s *sale) cleanUp(ctx context.Context, joined *backend.Sale) {
+	switch {
+	case s.store.lost && s.store.Throwaway:
+	case s.store.lost:
+		s.console.Note("could not remove the " + joined.Data)
+	case s.Keep && !s.store.Throwaway:
+		s.console.Note(fmt.Sprintf("kept %s/%s: %s", s.job.Scenario, s.job.Name, joined.Data))
+	default:
+		if err := joined.Remove(ctx); err != nil {
+			s.console.Note(fmt.Sprintf("could not remove the %s: %v", joined.Data, err))
+		}
+	}
+}
+
+func (s *sale) conditions(err error) check.Conditions {
+	cond := check.Conditions{Allow: s.Allow, Interrupted: errors.Is(err, load.ErrInterrupted)}
+	if err != nil && !cond.Interrupted {
+		cond.Trouble = redact.Excerpt(redact.Secrets(err.Error()))
+	}
+	return cond
+}
+
+func (s *sale) status() string {
+	status := fmt.Sprintf("%s %s/%s: %s of %s claims", s.job.Backend, s.job.Scenario, s.job.Name,
+		humanize.Comma(s.ended.Load()), humanize.Comma(s.Claims))
+	if s.Rounds > 1 {
+		status += fmt.Sprintf(", round %d of %d", s.round+1, s.Rounds)
+	}
+	return status
+}
+
+// newID owes nothing to the seed, so that two runs at once never share a sale.
+func newID() string {
+	var id [6]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return hex.EncodeToString(id[:])
+}

@@ -1,0 +1,98 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"seckill/internal/backend"
+	"seckill/scenarios"
+)
+
+// store is a backend, as this run has found it.
+type store struct {
+	backend.Backend
+	backend.Info
+
+	required bool
+	unusable error
+	lost     bool // it became unusable in mid-run
+}
+
+// open opens the backends side by side. If a required one is unusable they all
+// count as such, so that the user hears of it at once.
+func (r *runner) open(ctx context.Context) (stores map[scenarios.Backend]*store, closeAll func()) {
+	stores = map[scenarios.Backend]*store{}
+	for _, job := range r.Jobs {
+		if stores[job.Backend] == nil {
+			stores[job.Backend] = &store{}
+		}
+		stores[job.Backend].required = stores[job.Backend].required || job.Required
+	}
+
+	opening, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	stop := r.console.Progress(func() string { return "getting the servers ready" })
+	var openers sync.WaitGroup
+	for name, s := range stores {
+		openers.Go(func() {
+			if s.Backend, s.Info, s.unusable = r.openOne(opening, name); s.unusable != nil && s.required {
+				giveUp(s.unusable)
+			}
+		})
+	}
+	openers.Wait()
+	stop()
+
+	switch cause := context.Cause(opening); {
+	case ctx.Err() != nil:
+	case cause != nil:
+		r.console.Note(cause.Error())
+		for _, s := range stores {
+			s.unusable = cause
+		}
+	default:
+		r.noteStores(stores)
+	}
+	return stores, func() {
+		for _, s := range stores {
+			if s.Backend != nil {
+				s.Close()
+			}
+		}
+	}
+}
+
+func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.Backend, backend.Info, error) {
+	load := backend.Load{Clients: int(min(int64(r.Concurrency), r.Claims)), Timeout: r.Timeout, Dedicated: r.Dedicated}
+	if name == scenarios.Mongo {
+		return backend.OpenMongo(ctx, r.Mongo, load)
+	}
+	return backend.OpenRedis(ctx, r.Redis, load)
+}
+
+func (r *runner) noteStores(stores map[scenarios.Backend]*store) {
+	for _, name := range scenarios.Backends() {
+		switch s := stores[name]; {
+		case s == nil:
+		case errors.Is(s.unusable, backend.ErrNotInstalled):
+			r.console.Note("skipped MongoDB: put mongod on PATH, or give --mongo=URL")
+		case s.unusable != nil:
+			r.console.Note(fmt.Sprintf("skipped %s: %v", name, s.unusable))
+		case s.Embedded && r.Redis == nil:
+			r.console.Note("using embedded miniredis: put redis-server on PATH, or give --redis=URL")
+		case s.Throwaway && r.Keep:
+			r.console.Note(fmt.Sprintf("--keep has no effect on a throwaway server; give --%s=URL", name))
+		}
+	}
+}
+
+// answers pings the server, and remembers if it is gone.
+func (s *store) answers(ctx context.Context) bool {
+	if s.unusable == nil {
+		s.unusable = s.Ping(ctx)
+		s.lost = s.unusable != nil
+	}
+	return s.unusable == nil
+}
