@@ -19,7 +19,7 @@ type Transaction struct{ *Sale }
 // The driver's WithTransaction would also repeat it after a network error, and
 // would not keep to the claim's deadline.
 func (s Transaction) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {
-	return retry.WhileBusy(ctx, 50*time.Millisecond, 2*time.Second, func() (scenarios.Outcome, error) {
+	return retry.WhileBusy(ctx, 100*time.Millisecond, 4*time.Second, func() (scenarios.Outcome, error) {
 		outcome, err := s.attempt(ctx, c)
 		if hasCode(err, codeWriteConflict) {
 			return scenarios.Failed, retry.ErrBusy
