@@ -55,7 +55,9 @@ func newRedisClaims(opts *redis.Options, dedicated bool) (c *redisClaims, err er
 	c.client = redis.NewClient(opts)
 	c.commands = c.client
 	if !dedicated {
-		c.commands, err = c.client.AutoPipeline() // experimental in go-redis, so used only here
+		// Experimental in go-redis, so used only here. With batches smaller than its
+		// default, the server works on one while the clients fill the next.
+		c.commands, err = c.client.AutoPipelineWithOptions(&redis.AutoPipelineOptions{MaxBatchSize: 128})
 	}
 	return c, err
 }
