@@ -20,7 +20,7 @@ import (
 	"seckill/scenarios/catalogue"
 )
 
-func configure(t testing.TB, args string) *config.Run {
+func configure(t *testing.T, args string) *config.Run {
 	t.Helper()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	bound := config.Bind(flags)
@@ -38,12 +38,12 @@ func execute(ctx context.Context, cfg *config.Run) *report.Report {
 	return run.Run(ctx, cfg, console.Console{Out: io.Discard})
 }
 
-func seckill(t testing.TB, args string) *report.Report {
+func seckill(t *testing.T, args string) *report.Report {
 	t.Helper()
 	return execute(t.Context(), configure(t, args))
 }
 
-func only(t testing.TB, r *report.Report) report.Result {
+func only(t *testing.T, r *report.Report) report.Result {
 	t.Helper()
 	if len(r.Results) != 1 {
 		t.Fatalf("%d results, want 1; skipped: %v", len(r.Results), r.Skipped)
@@ -84,14 +84,14 @@ func at(cfg *config.Run, id int64, event func()) *config.Run {
 	})
 }
 
-func redisClient(t testing.TB, server *servers.Server) *redis.Client {
+func redisClient(t *testing.T, server *servers.Server) *redis.Client {
 	t.Helper()
 	client := redis.NewClient(&redis.Options{Addr: server.Addr})
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
 
-func mongoClient(t testing.TB, server *servers.Server) *mongo.Client {
+func mongoClient(t *testing.T, server *servers.Server) *mongo.Client {
 	t.Helper()
 	client, err := mongo.Connect(options.Client().ApplyURI(server.URL))
 	check(t, err)
@@ -99,7 +99,7 @@ func mongoClient(t testing.TB, server *servers.Server) *mongo.Client {
 	return client
 }
 
-func check(t testing.TB, err error) {
+func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

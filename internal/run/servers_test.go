@@ -21,6 +21,9 @@ func passes(t *testing.T, r *report.Report) {
 	t.Helper()
 	if r.Verdict != report.Pass {
 		t.Errorf("%s: %s; skipped %v", r.Verdict, r.Headline, r.Skipped)
+		for _, res := range r.Results {
+			t.Log(res.Subject, res.Status, res.Reason, res.Errors, res.Witnesses)
+		}
 	}
 }
 

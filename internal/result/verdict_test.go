@@ -1,0 +1,65 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+func TestConclude(t *testing.T) {
+	result := func(backend scenarios.Backend, name string, expect scenarios.Expect, status scenarios.Status, unhealthy bool) report.Result {
+		return report.Result{Subject: report.Subject{Scenario: scenarios.Stock, Backend: backend, Strategy: name}, Expect: expect, Status: status, Unhealthy: unhealthy}
+	}
+	var (
+		caught  = result("redis", "naive", scenarios.Racy, scenarios.Broken, false)
+		missed  = result("redis", "naive", scenarios.Racy, scenarios.Held, false)
+		sick    = result("redis", "naive", scenarios.Racy, scenarios.Broken, true)
+		held    = result("redis", "atomic", scenarios.Safe, scenarios.Held, false)
+		broke   = result("mongo", "atomic", scenarios.Safe, scenarios.Broken, true)
+		unclear = result("redis", "lock", scenarios.Safe, scenarios.Inconclusive, false)
+		serial  = unclear
+	)
+	serial.SerialControl = true
+	for _, c := range []struct {
+		results []report.Result
+		policy  Policy
+		want    string
+	}{
+		{[]report.Result{caught, held}, Policy{}, "pass: naive broke, as expected; atomic held"},
+		{[]report.Result{missed}, Policy{}, "pass: naive held this time, though racy"},
+		{[]report.Result{missed}, Policy{MustBreak: true}, "fail: naive did not break, despite --expect=racy"},
+		{[]report.Result{sick, held}, Policy{}, "inconclusive: naive broke, but in an unhealthy run; atomic held"},
+		{[]report.Result{held, unclear, broke}, Policy{}, "fail: mongo atomic broke; lock could not be judged; redis atomic held"},
+		{[]report.Result{held}, Policy{Interrupted: true}, "inconclusive: the run was interrupted; atomic held"},
+		{[]report.Result{serial}, Policy{}, "pass: lock kept the rules as a serial control, where no race can show"},
+		{[]report.Result{serial}, Policy{Strict: true}, "inconclusive: lock ran as a serial control, which --strict does not accept"},
+		{nil, Policy{}, "inconclusive: nothing was run"},
+	} {
+		r := report.Report{Results: c.results}
+		Conclude(&r, c.policy)
+		if got := string(r.Verdict) + ": " + r.Headline; got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestErrorsAreGroupedByCauseAndBounded(t *testing.T) {
+	meter, failed := NewMeter(), scenarios.Record{Outcome: scenarios.Failed}
+	for port := range 500 {
+		meter.Add(failed, fmt.Errorf("read 127.0.0.1:%d:\x1b[2J reset", port))
+	}
+	for letter := 'a'; letter <= 'z'; letter++ {
+		meter.Add(failed, errors.New(string(letter)))
+	}
+	groups := meter.errors.list()
+	want := fmt.Sprint([]report.ErrorGroup{
+		{Outcome: scenarios.Failed, Cause: "read 127.0.0.1:0: [2J reset", Count: 500},
+		{Outcome: scenarios.Failed, Cause: otherCauses, Count: 7},
+	})
+	if len(groups) != mostCauses+1 || fmt.Sprint(groups[:2]) != want || meter.decided.TotalCount() != 0 {
+		t.Errorf("groups are %v", groups)
+	}
+}
