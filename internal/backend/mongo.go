@@ -149,7 +149,7 @@ func (b *mongoBackend) checkLimits(ctx context.Context, conns int) error {
 	if err := b.command(ctx, "serverStatus").Decode(&status); err != nil {
 		return nil //nolint:nilerr // A server that does not tell will refuse the warm-up instead.
 	}
-	const monitors = 2 // the driver's own connections
+	const monitors = 1 // the driver's own connection
 	return checkRoom(conns+monitors, status.Connections.Available, "MongoDB", "maxIncomingConnections")
 }
 

@@ -18,11 +18,15 @@ import (
 
 // options overrides whatever in the URL would resend a claim, read stale data,
 // cap the concurrency or close a connection that the burst needs.
+//
+// A command that starts just as the driver finds the server can miss the news
+// (Topology.Subscribe reads before it locks). Polling repeats it within half a
+// second; streaming would take ten.
 func (u *MongoURL) options(conns int) *options.ClientOptions {
 	return options.Client().ApplyURI(u.text).
 		SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0).
 		SetReadPreference(readpref.Primary()).
-		SetServerSelectionTimeout(reachLimit).
+		SetServerSelectionTimeout(reachLimit).SetServerMonitoringMode(options.ServerMonitoringModePoll).
 		SetMinPoolSize(0).SetMaxPoolSize(uint64(conns)).SetMaxConnecting(openers).SetMaxConnIdleTime(0)
 }
 

@@ -48,7 +48,7 @@ func StandaloneMongo(ctx context.Context, extra ...string) (*Server, error) {
 func becomePrimary(ctx context.Context, server *Server) error {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	client, err := mongo.Connect(options.Client().ApplyURI(server.URL))
+	client, err := mongo.Connect(options.Client().ApplyURI(server.URL).SetServerMonitoringMode(options.ServerMonitoringModePoll))
 	if err != nil {
 		return err
 	}
