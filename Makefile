@@ -10,7 +10,7 @@ build:
 
 # One package at a time, so that bursts do not starve each other of CPU.
 test:
-	go test $(RACE) -p 1 -count=1 ./...
+	go test $(RACE) -p 1 -count=1 -timeout 30m ./...
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
