@@ -16,6 +16,8 @@ const (
 
 var (
 	userinfo   = regexp.MustCompile(`://.*@`)
+	login      = regexp.MustCompile(`[^\s"/]*:[^\s"]*@`) // of a URL without its scheme
+	parameter  = regexp.MustCompile(`(?i)((?:password|token|secret)[=:])[^&\s"]+`)
 	secretHint = regexp.MustCompile(`(?i)@|pass|token|secret`)
 )
 
@@ -29,7 +31,11 @@ func Secrets(text string, secrets ...string) string {
 			text = strings.ReplaceAll(text, secret, mask)
 		}
 	}
-	return userinfo.ReplaceAllString(text, "://"+mask+"@")
+	text = parameter.ReplaceAllString(text, "${1}"+mask)
+	if userinfo.MatchString(text) {
+		return userinfo.ReplaceAllString(text, "://"+mask+"@")
+	}
+	return login.ReplaceAllString(text, mask+"@")
 }
 
 // Printable turns text into one line that cannot control a terminal.
