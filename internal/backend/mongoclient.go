@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
 	"seckill/internal/pool"
@@ -25,7 +26,7 @@ import (
 func (u *MongoURL) options(conns int) *options.ClientOptions {
 	return options.Client().ApplyURI(u.text).
 		SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0).
-		SetReadPreference(readpref.Primary()).
+		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Local()).
 		SetServerSelectionTimeout(reachLimit).SetServerMonitoringMode(options.ServerMonitoringModePoll).
 		SetMinPoolSize(0).SetMaxPoolSize(uint64(conns)).SetMaxConnecting(openers).SetMaxConnIdleTime(0)
 }
