@@ -8,17 +8,17 @@ import (
 	"time"
 )
 
-// untilSignal returns a context that SIGINT or SIGTERM cancels, with the exit
-// code as its cause. A second signal quits at once.
+// untilSignal returns a context that SIGINT, SIGTERM or SIGHUP cancels, with the
+// exit code as its cause. A second signal quits at once.
 func untilSignal(parent context.Context) context.Context {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
-		code := exitCode(128 + syscall.SIGINT)
-		if <-signals == syscall.SIGTERM {
-			code = exitCode(128 + syscall.SIGTERM)
-		}
+		code := exitCode(128 + (<-signals).(syscall.Signal))
 		cancel(code)
 
 		// Wrappers such as timeout(1) deliver one signal twice.

@@ -44,6 +44,9 @@ type Burst struct {
 	// Cut ends the claims that ignore their context. It is called only when the
 	// burst abandons those in flight.
 	Cut func()
+
+	// Ping asks whether the server is there, once errors suggest that it is not.
+	Ping func(context.Context) error
 }
 
 // Stats is what only the burst as a whole can tell.
@@ -78,7 +81,7 @@ func (b Burst) Run(ctx context.Context) Stats {
 		gate:      newGate(min(int64(b.Concurrency), b.Plan.Claims)),
 		deadlines: deadlines{parent: flying, timeout: b.Timeout},
 	}
-	dog := watchdog{bite: abandon}
+	dog := watchdog{ping: b.Ping, bite: abandon}
 	defer dog.rest()
 
 	var stats Stats

@@ -46,6 +46,10 @@ func fire(ctx context.Context, n int64, c int, claim claimFunc) observed {
 			o.outcomes[r.Outcome]++
 		},
 		Cut: func() { cut.Store(true) },
+		Ping: func(ctx context.Context) error {
+			_, err := claim(ctx, scenarios.Claim{ID: -1})
+			return err
+		},
 	}.Run(ctx)
 	synctest.Wait()
 	o.cut = cut.Load()
@@ -157,4 +161,21 @@ func TestGivesUpOnADeadServerButNotOnABlip(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWaitsForClaimsBehindTheLockOfAFailedOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := fire(t.Context(), 10, 10, func(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {
+			switch c.ID {
+			case -1: // the ping
+				return scenarios.Unknown, nil
+			case 0:
+				return scenarios.Unknown, errors.New("reply lost")
+			}
+			return takes(11*time.Second)(ctx, c)
+		})
+		if o.Stopped != nil || o.outcomes[scenarios.Granted] != 9 {
+			t.Errorf("stopped: %v; outcomes %v", o.Stopped, o.outcomes)
+		}
+	})
 }

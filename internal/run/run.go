@@ -28,10 +28,8 @@ func Run(ctx context.Context, cfg *config.Run, out console.Console) *report.Repo
 		Schema: report.Schema, Seed: cfg.Seed, Command: cfg.Command,
 		Notes: []string{}, Skipped: []report.Skipped{}, Results: []report.Result{},
 	}}
-	stores, closeAll := r.open(ctx)
-	defer closeAll()
-
-	for _, job := range cfg.Jobs {
+	stores := r.open(ctx)
+	for i, job := range cfg.Jobs {
 		store := stores[job.Backend]
 		switch {
 		case ctx.Err() != nil:
@@ -44,6 +42,10 @@ func Run(ctx context.Context, cfg *config.Run, out console.Console) *report.Repo
 			out.Note(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
 		default:
 			r.report.Results = append(r.report.Results, r.strategy(ctx, store, job))
+		}
+		// Jobs come by backend, and the next one's connections need the descriptors.
+		if last := i+1 == len(cfg.Jobs) || cfg.Jobs[i+1].Backend != job.Backend; last && store.Backend != nil {
+			store.Close()
 		}
 	}
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -58,7 +59,7 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
 	stats := load.Burst{
 		Plan:        plan.Plan{Seed: s.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks},
-		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut,
+		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
 		Record: func(record scenarios.Record, err error) {
 			checker.Add(record)
 			meter.Add(record, err)
@@ -66,6 +67,9 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 		},
 	}.Run(ctx)
 
+	if errors.Is(stats.Stopped, load.ErrNoAnswers) {
+		s.store.unusable, s.store.lost = stats.Stopped, true
+	}
 	audit, err := s.audit(admin, joined)
 	if err == nil {
 		err = stats.Stopped
@@ -82,7 +86,7 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 // audit pings first, so that a dead server costs a moment and not a time-out.
 func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audit, error) {
 	if !s.store.answers(ctx) {
-		return nil, fmt.Errorf("the server was lost, so there is no audit: %w", s.store.unusable)
+		return nil, fmt.Errorf("there is no audit: %w", s.store.unusable)
 	}
 	audit, err := joined.Audit(ctx)
 	if err != nil {
@@ -93,15 +97,18 @@ func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audi
 }
 
 func (s *sale) cleanUp(ctx context.Context, joined *backend.Sale) {
+	if s.store.lost { // it may only have been slow, so it gets one short try
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Second)
+		defer cancel()
+	}
 	switch {
 	case s.store.lost && s.store.Throwaway:
-	case s.store.lost:
-		s.console.Note("could not remove the " + joined.Data)
 	case s.Keep && !s.store.Throwaway:
 		s.console.Note(fmt.Sprintf("kept %s/%s: %s", s.job.Scenario, s.job.Name, joined.Data))
 	default:
 		if err := joined.Remove(ctx); err != nil {
-			s.console.Note(fmt.Sprintf("could not remove the %s: %v", joined.Data, err))
+			s.console.Note(redact.Excerpt(fmt.Sprintf("could not remove the %s: %v", joined.Data, err)))
 		}
 	}
 }

@@ -22,8 +22,8 @@ type store struct {
 
 // open opens the backends side by side. If a required one is unusable they all
 // count as such, so that the user hears of it at once.
-func (r *runner) open(ctx context.Context) (stores map[scenarios.Backend]*store, closeAll func()) {
-	stores = map[scenarios.Backend]*store{}
+func (r *runner) open(ctx context.Context) map[scenarios.Backend]*store {
+	stores := map[scenarios.Backend]*store{}
 	for _, job := range r.Jobs {
 		if stores[job.Backend] == nil {
 			stores[job.Backend] = &store{}
@@ -55,13 +55,7 @@ func (r *runner) open(ctx context.Context) (stores map[scenarios.Backend]*store,
 	default:
 		r.noteStores(stores)
 	}
-	return stores, func() {
-		for _, s := range stores {
-			if s.Backend != nil {
-				s.Close()
-			}
-		}
-	}
+	return stores
 }
 
 func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.Backend, backend.Info, error) {
@@ -75,6 +69,8 @@ func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.B
 func (r *runner) noteStores(stores map[scenarios.Backend]*store) {
 	for _, name := range scenarios.Backends() {
 		switch s := stores[name]; {
+		case s == nil && (name == scenarios.Redis && r.Redis != nil || name == scenarios.Mongo && r.Mongo != nil):
+			r.console.Note(fmt.Sprintf("the URL for %s is not used: --backend or --strategy leaves it out", name))
 		case s == nil:
 		case errors.Is(s.unusable, backend.ErrNotInstalled):
 			r.console.Note("skipped MongoDB: put mongod on PATH, or give --mongo=URL")
