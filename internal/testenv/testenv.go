@@ -47,6 +47,7 @@ func StandaloneMongo(tb testing.TB, extra ...string) *servers.Server {
 
 // Keep takes the outcome of starting a server, and stops it after the test.
 func Keep(tb testing.TB) func(*servers.Server, error) *servers.Server {
+	tb.Helper()
 	return func(server *servers.Server, err error) *servers.Server {
 		tb.Helper()
 		if err != nil {
