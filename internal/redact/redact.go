@@ -48,9 +48,10 @@ func Printable(text string) string {
 	}, text)
 }
 
-// Excerpt is the start of a server's message, fit for a report.
+// Excerpt is the start of a server's message, fit for a report. It masks before
+// it cuts, since half a URL no longer looks like one.
 func Excerpt(text string) string {
-	text = strings.Join(strings.Fields(Printable(text)), " ")
+	text = strings.Join(strings.Fields(Printable(Secrets(text))), " ")
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}

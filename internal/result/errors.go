@@ -48,7 +48,7 @@ func dropDigit(r rune) rune {
 func (groups errorGroups) list() []report.ErrorGroup {
 	list := []report.ErrorGroup{}
 	for _, group := range groups {
-		list = append(list, report.ErrorGroup{Outcome: group.Outcome, Cause: redact.Excerpt(redact.Secrets(group.Cause)), Count: group.Count})
+		list = append(list, report.ErrorGroup{Outcome: group.Outcome, Cause: redact.Excerpt(group.Cause), Count: group.Count})
 	}
 	slices.SortFunc(list, func(a, b report.ErrorGroup) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Outcome, b.Outcome))

@@ -116,7 +116,7 @@ func (s *sale) cleanUp(ctx context.Context, joined *backend.Sale) {
 func (s *sale) conditions(err error) check.Conditions {
 	cond := check.Conditions{Allow: s.Allow, Interrupted: errors.Is(err, load.ErrInterrupted)}
 	if err != nil && !cond.Interrupted {
-		cond.Trouble = redact.Excerpt(redact.Secrets(err.Error()))
+		cond.Trouble = redact.Excerpt(err.Error())
 	}
 	return cond
 }
