@@ -22,7 +22,7 @@ func (o *Options) command(seed int64) string {
 		if values, ok := f.Value.(pflag.SliceValue); ok {
 			value = strings.Join(values.GetSlice(), ",")
 		}
-		if f.Shorthand != "" && longName(nil, f.Shorthand) == pflag.NormalizedName(name) {
+		if f.Shorthand != "" {
 			name = f.Shorthand
 		}
 		switch {

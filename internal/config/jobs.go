@@ -38,11 +38,6 @@ func (o *Options) resolveJobs(r *Run) error {
 	if err != nil {
 		return err
 	}
-	offered := func(in ...scenarios.Scenario) []catalogue.Entry {
-		return slices.DeleteFunc(catalogue.All(), func(e catalogue.Entry) bool {
-			return !slices.Contains(in, e.Scenario) || !slices.Contains(backends, e.Backend)
-		})
-	}
 
 	// A scenario that the user named must have every strategy. Of the default
 	// three, those that lack one just go without.
@@ -51,7 +46,7 @@ func (o *Options) resolveJobs(r *Run) error {
 		groups = slices.Collect(slices.Chunk(chosen, 1))
 	}
 	for _, group := range groups {
-		has := names(offered(group...))
+		has := names(offered(group, backends))
 		for _, name := range strategies {
 			if name != allStrategies && !slices.Contains(has, name) {
 				return fmt.Errorf("there is no strategy %q for %s on %s; choose from %s", name, list(group), list(backends), list(has))
@@ -61,7 +56,7 @@ func (o *Options) resolveJobs(r *Run) error {
 
 	for _, backend := range backends {
 		for _, scenario := range chosen {
-			r.Jobs = append(r.Jobs, jobsOn(backend, offered(scenario), strategies)...)
+			r.Jobs = append(r.Jobs, jobsOf(offered([]scenarios.Scenario{scenario}, []scenarios.Backend{backend}), strategies)...)
 		}
 	}
 	require(r.Jobs, asked)
@@ -86,10 +81,10 @@ func (o *Options) backends(r *Run) (backends []scenarios.Backend, asked bool, er
 	return backends, true, nil
 }
 
-func jobsOn(backend scenarios.Backend, offered []catalogue.Entry, strategies []string) (jobs []Job) {
-	for _, e := range offered {
+func jobsOf(entries []catalogue.Entry, strategies []string) (jobs []Job) {
+	for _, e := range entries {
 		named := slices.Contains(strategies, e.Name)
-		if e.Backend == backend && (named || slices.Contains(strategies, allStrategies)) {
+		if named || slices.Contains(strategies, allStrategies) {
 			jobs = append(jobs, Job{Entry: e, Named: named})
 		}
 	}
@@ -133,7 +128,12 @@ func Catalogue(scenario, backend []string) ([]catalogue.Entry, error) {
 		return nil, err
 	}
 	backends, err := pickAll("backend", backend, scenarios.Backends()...)
+	return offered(chosen, backends), err
+}
+
+// offered returns the entries for those scenarios and backends; nil means any.
+func offered(chosen []scenarios.Scenario, backends []scenarios.Backend) []catalogue.Entry {
 	return slices.DeleteFunc(catalogue.All(), func(e catalogue.Entry) bool {
 		return chosen != nil && !slices.Contains(chosen, e.Scenario) || backends != nil && !slices.Contains(backends, e.Backend)
-	}), err
+	})
 }

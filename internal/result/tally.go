@@ -71,7 +71,7 @@ func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 			res.Witnesses[rule] = report.Witness{Round: v.Round + 1, User: v.User, Claims: append([]scenarios.Record{}, v.Claims...), Detail: v.Detail}
 		}
 	}
-	res.Notes = append([]string{}, res.Notes...)
+	res.Notes = []string{}
 	if counter := t.sum.Counter; counter != nil && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
 		res.Notes = append(res.Notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
 	}
