@@ -19,6 +19,10 @@ type Record struct {
 	Start   time.Duration `json:"start_ns"`
 	End     time.Duration `json:"end_ns"`
 	Outcome Outcome       `json:"outcome"`
+
+	// GrantID is the order that a granted reply named, if any. A user's records
+	// that name the same one are a single grant.
+	GrantID string `json:"-"`
 }
 
 // Outcome is how a claim ended. The zero value is Unknown, the only outcome

@@ -19,20 +19,22 @@ var (
 	stockOf2    = Sale{Scenario: scenarios.Stock, Stock: 2}
 	combinedOf1 = Sale{Scenario: scenarios.Combined, Stock: 1}
 	combinedOf2 = Sale{Scenario: scenarios.Combined, Stock: 2}
+	unprepared  = Sale{Scenario: scenarios.Combined, Stock: 2, Unprepared: true}
 )
 
-// findings checks a history written as "user start end outcome; ...". Claims
-// are numbered from 0.
+// findings checks a history written as "user start end outcome; ...", where a
+// grant that names its order is "granted:ID". Claims are numbered from 0.
 func findings(t *testing.T, sale Sale, history string, audit *scenarios.Audit) Findings {
 	t.Helper()
 	c := New(sale)
 	for id, line := range strings.Split(history, ";") {
 		r := scenarios.Record{Claim: scenarios.Claim{ID: int64(id)}}
-		var outcome []byte
+		var outcome string
 		if _, err := fmt.Sscan(line, &r.User, &r.Start, &r.End, &outcome); err != nil {
 			t.Fatalf("%q: %v", line, err)
 		}
-		if err := r.Outcome.UnmarshalText(outcome); err != nil {
+		outcome, r.GrantID, _ = strings.Cut(outcome, ":")
+		if err := r.Outcome.UnmarshalText([]byte(outcome)); err != nil {
 			t.Fatal(err)
 		}
 		c.Add(r)
@@ -88,6 +90,16 @@ func TestCounts(t *testing.T) {
 		{"phantoms in the count", stockOf2, "a 0 5 granted", issued(2), counts{"phantom_grants": 1}},
 		{"issued beyond the holders", combinedOf2, "a 0 5 granted; b 0 5 unknown", held(2, "a"), counts{"phantom_grants": 1}},
 		{"a failed claim that was applied", perUserSale, "a 0 5 failed", held(1, "a"), counts{"phantom_grants": 1}},
+
+		{"one order, named twice", combinedOf1, "a 0 5 granted:7; a 1 6 granted:7", held(1, "a"), nil},
+		{"two orders", perUserSale, "a 0 5 granted:7; a 1 6 granted:8; a 1 6 granted:8", nil, counts{"double_grants": 1}},
+		{"one number for two users", stockOf1, "a 0 5 granted:7; b 1 6 granted:7", nil, counts{"oversells": 1}},
+		{"an order dates from its first claim", combinedOf1, "b 1 2 sold_out; a 3 4 granted:7; a 0 9 granted:7", nil, nil},
+		{"even if that one is unknown", combinedOf1, "b 1 2 sold_out; a 3 4 granted:7; a 0 9 unknown", held(1, "a"), nil},
+		{"but from no earlier", combinedOf1, "b 1 2 sold_out; a 4 5 granted:7; a 3 9 granted:7", nil, counts{"false_refusals": 1}},
+
+		{"over before it began", unprepared, "a 0 1 sold_out; b 0 1 already_claimed", issued(2), nil},
+		{"not over, and short", unprepared, "a 0 1 granted; b 0 1 sold_out", nil, counts{"undersells": 1, "false_refusals": 1}},
 
 		{"an unknown claim explains sold out", stockOf1, "a 0 1 unknown; b 2 3 sold_out", nil, nil},
 		{"but not before it began", stockOf1, "b 0 1 sold_out; a 2 3 unknown", nil, counts{"false_refusals": 1}},

@@ -26,6 +26,10 @@ type Sale struct {
 	// of overlap, which saves the memory of looking for it.
 	Concurrency int
 	Clicks      int64
+
+	// Unprepared is true if nobody set the sale up, so it may have been over
+	// before the first claim.
+	Unprepared bool
 }
 
 // Checker takes one sale's records as they arrive. It keeps grants and unknown
@@ -38,6 +42,7 @@ type Checker struct {
 
 	grants  []scenarios.Record
 	unknown []scenarios.Record
+	orders  map[order]scenarios.Record
 
 	// heldSince is when each user's earliest grant began, and unexplained holds
 	// the already_claimed replies that ended before that.
@@ -56,6 +61,7 @@ func New(sale Sale) *Checker {
 	c := &Checker{
 		sale:         sale,
 		overlap:      newOverlap(sale),
+		orders:       map[order]scenarios.Record{},
 		heldSince:    map[string]time.Duration{},
 		unexplained:  map[string][]scenarios.Record{},
 		firstSoldOut: scenarios.Record{End: never},
@@ -64,15 +70,16 @@ func New(sale Sale) *Checker {
 	return c
 }
 
-// Add takes one record.
-func (c *Checker) Add(r scenarios.Record) {
+// Add takes one record, and returns the outcome that it counts as: a grant that
+// names a known order again is already_claimed.
+func (c *Checker) Add(r scenarios.Record) scenarios.Outcome {
 	c.outcomes[r.Outcome]++
 	if r.Outcome.Decided() {
 		c.overlap.add(span{r.User, r.Start, r.End})
 	}
 	switch r.Outcome {
 	case scenarios.Granted:
-		c.addGrant(r)
+		return c.addGrant(r)
 	case scenarios.AlreadyClaimed:
 		c.addAlreadyClaimed(r)
 	case scenarios.SoldOut:
@@ -81,6 +88,7 @@ func (c *Checker) Add(r scenarios.Record) {
 		c.unknown = append(c.unknown, r)
 	case scenarios.Shed, scenarios.Failed:
 	}
+	return r.Outcome
 }
 
 // Merge adds what another checker took from its own part of the same sale.
@@ -89,6 +97,9 @@ func (c *Checker) Merge(other *Checker) {
 	c.overlap.merge(other.overlap)
 	c.unknown = append(c.unknown, other.unknown...)
 	for _, r := range other.grants {
+		if r.GrantID != "" {
+			r = other.orders[order{r.User, r.GrantID}]
+		}
 		c.addGrant(r)
 	}
 	for _, replies := range other.unexplained {
@@ -102,12 +113,22 @@ func (c *Checker) Merge(other *Checker) {
 	}
 }
 
-func (c *Checker) addGrant(r scenarios.Record) {
+func (c *Checker) addGrant(r scenarios.Record) scenarios.Outcome {
+	c.addHolder(r)
+	if c.repeats(r) {
+		c.outcomes[scenarios.Granted]--
+		c.outcomes[scenarios.AlreadyClaimed]++
+		return scenarios.AlreadyClaimed
+	}
 	c.grants = append(c.grants, r)
 	if int64(len(c.grants)) == c.sale.Stock {
 		slices.SortFunc(c.grants, byStart)
 		c.goneBy = c.sale.goneAt(c.grants)
 	}
+	return scenarios.Granted
+}
+
+func (c *Checker) addHolder(r scenarios.Record) {
 	if since, ok := c.heldSince[r.User]; ok && since <= r.Start {
 		return
 	}

@@ -39,6 +39,10 @@ type Findings struct {
 	// Violations lacks the rules that do not apply or could not be checked.
 	Violations map[scenarios.Rule]Violation
 
+	// SharedOrders is true if replies to two users named the same order.
+	SharedOrders bool
+
+	grantedNothing   bool // in a sale that may have been over beforehand
 	claimsOverlapped bool
 	clicksOverlapped bool
 	stockRanOut      bool
@@ -47,6 +51,7 @@ type Findings struct {
 
 // Finish applies the rules. The audit is nil if there is none.
 func (c *Checker) Finish(audit *scenarios.Audit) Findings {
+	c.backdateOrders()
 	settled, couldHide := c.settle(audit)
 	slices.SortFunc(c.grants, byStart)
 	grants := c.grants
@@ -72,6 +77,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 	f := Findings{
 		Outcomes:         c.outcomes,
 		Violations:       violations,
+		SharedOrders:     c.sharesOrders(),
 		claimsOverlapped: c.overlap.claims,
 		clicksOverlapped: c.overlap.clicks,
 		// Selling the last coupon is not enough: somebody has to ask for one more.
@@ -79,6 +85,13 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 	}
 	if couldHide {
 		f.unsettled = len(c.unknown)
+	}
+	hasCoupons := c.sale.Stock > 0 || !c.sale.Scenario.LimitsStock()
+	if f.grantedNothing = c.sale.Unprepared && hasCoupons && len(c.grants) == 0; f.grantedNothing {
+		// Winners from before the sale would explain each of these.
+		delete(violations, scenarios.Undersells)
+		delete(violations, scenarios.FalseRefusals)
+		delete(violations, scenarios.PhantomGrants)
 	}
 	return f
 }
@@ -90,6 +103,8 @@ func Sum(rounds []Findings) Findings {
 	checked := map[scenarios.Rule]int{}
 	for i, f := range rounds {
 		sum.Outcomes.add(f.Outcomes)
+		sum.SharedOrders = sum.SharedOrders || f.SharedOrders
+		sum.grantedNothing = sum.grantedNothing || f.grantedNothing
 		sum.claimsOverlapped = sum.claimsOverlapped || f.claimsOverlapped
 		sum.clicksOverlapped = sum.clicksOverlapped || f.clicksOverlapped
 		sum.stockRanOut = sum.stockRanOut || f.stockRanOut

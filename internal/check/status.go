@@ -44,11 +44,13 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 	case j.Unhealthy:
 	case cond.Interrupted:
 		j.Reason = "the run was interrupted; let it finish"
-	case f.unsettled > 0:
-		j.Reason = fmt.Sprintf("unknown claims (%s) that no audit settles could hide a violation; remove their cause or raise --timeout",
-			humanize.Comma(int64(f.unsettled)))
 	case f.Outcomes.Total() > 0 && f.Outcomes[scenarios.Shed] == f.Outcomes.Total():
 		j.Reason = "every claim was shed; raise --timeout or lower --c"
+	case f.grantedNothing:
+		j.Reason = "nothing was granted, so the sale was probably sold out beforehand; reset it, or give --setup"
+	case f.unsettled > 0:
+		j.Reason = fmt.Sprintf("unknown claims (%s) that no audit settles could hide a violation; remove their cause, raise --timeout or audit the holders",
+			humanize.Comma(int64(f.unsettled)))
 	case sale.Scenario.LimitsStock() && !f.stockRanOut:
 		j.Reason = "the stock never ran out, so nobody was told sold out; raise --claims or lower --stock"
 	case sale.Concurrency == 1:

@@ -33,6 +33,7 @@ func TestStatus(t *testing.T) {
 		{"over 1% failed", stockOf1, padded(clean + "; c 0 1 failed; c 0 1 unknown"), issued(1), Conditions{}, Judgement{Status: "inconclusive", Reason: "2 of 101", Unhealthy: true}},
 		{"unsettled", stockOf1, padded(clean + "; c 0 1 unknown"), nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "could hide"}},
 		{"settled", stockOf1, padded(clean + "; c 0 1 unknown"), issued(1), Conditions{}, Judgement{Status: "held"}},
+		{"sold out beforehand", unprepared, "a 0 5 sold_out; a 1 6 sold_out", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "beforehand"}},
 		{"all shed", stockOf1, "a 0 5 shed; b 1 6 shed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "shed"}},
 		{"nobody asked for one too many", stockOf2, oversold, nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "never ran out"}},
 		{"no overlap", stockOf1, "a 0 5 granted; b 5 6 sold_out; c 0 9 shed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "no two"}},

@@ -1,0 +1,54 @@
+package check
+
+import "seckill/scenarios"
+
+// order is one coupon that several replies may name. The user is part of it, so
+// that a race which hands two users the same number still counts as two grants.
+type order struct{ user, id string }
+
+// repeats reports whether an earlier record named the same order. Any of them
+// can be the claim that won it, so the one that began first stands for all.
+func (c *Checker) repeats(r scenarios.Record) bool {
+	if r.GrantID == "" {
+		return false
+	}
+	key := order{r.User, r.GrantID}
+	first, known := c.orders[key]
+	if !known || byStart(r, first) < 0 {
+		c.orders[key] = r
+	}
+	return known
+}
+
+// backdateOrders moves each named grant to the earliest claim that can have won
+// it. That may be an unknown one, whose order a later click then saw.
+func (c *Checker) backdateOrders() {
+	if len(c.orders) == 0 {
+		return
+	}
+	firstUnknown := map[string]scenarios.Record{}
+	for _, r := range c.unknown {
+		if first, ok := firstUnknown[r.User]; !ok || r.Start < first.Start {
+			firstUnknown[r.User] = r
+		}
+	}
+	for i, r := range c.grants {
+		if r.GrantID == "" {
+			continue
+		}
+		r = c.orders[order{r.User, r.GrantID}]
+		if unknown, ok := firstUnknown[r.User]; ok {
+			r.Start = min(r.Start, unknown.Start)
+		}
+		c.grants[i] = r
+	}
+}
+
+// sharesOrders reports whether two users were given the same order.
+func (c *Checker) sharesOrders() bool {
+	ids := map[string]bool{}
+	for o := range c.orders {
+		ids[o.id] = true
+	}
+	return len(ids) < len(c.orders)
+}
