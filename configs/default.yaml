@@ -8,3 +8,4 @@ rounds: 1
 redis-connections: shared
 timeout: 60s
 format: text
+method: POST

@@ -72,6 +72,7 @@ type Result struct {
 	Figures
 	Witnesses map[scenarios.Rule]Witness `json:"witnesses"`
 	Errors    []ErrorGroup               `json:"errors"`
+	Replies   []Reply                    `json:"replies"`
 	Notes     []string                   `json:"notes"`
 	Histogram Histogram                  `json:"histogram"` // of granted and refused claims
 	Rounds    []Round                    `json:"rounds"`
@@ -119,6 +120,14 @@ type Witness struct {
 	User   string             `json:"user"`   // empty if no one user is concerned
 	Claims []scenarios.Record `json:"claims"` // those that Detail names
 	Detail string             `json:"detail"`
+}
+
+// Reply is the claims to which a user's service or script gave one answer.
+type Reply struct {
+	Outcome scenarios.Outcome `json:"outcome"`
+	Status  int               `json:"status"` // 0 from a script
+	Text    string            `json:"text"`   // with * for what varies
+	Count   int64             `json:"count"`
 }
 
 // ErrorGroup is the claims that ended with one outcome for one cause.

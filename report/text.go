@@ -39,6 +39,9 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		p.line(p.paint(bold, string(scenario)+":") + " " + settings(results))
 		p.table(results)
 		p.histograms(results, scale)
+		for _, res := range results {
+			p.replies(res)
+		}
 		p.findings(results)
 	}
 	if len(r.Results) > 0 {

@@ -29,7 +29,9 @@ type Backend string
 const (
 	Redis Backend = "redis"
 	Mongo Backend = "mongo"
+	HTTP  Backend = "http" // a user's own service
 )
 
-// Backends returns the backends in the order that reports show them.
+// Backends returns the backends that have built-in strategies, in the order
+// that reports show them.
 func Backends() []Backend { return []Backend{Redis, Mongo} }

@@ -16,10 +16,10 @@ type Sale struct {
 }
 
 // Strategy is one implementation of a scenario, joined to one sale. Joining
-// touches no server, so any number of processes can join a sale that one of
-// them sets up.
+// touches no server, and any number of processes can join one sale.
 type Strategy interface {
-	// Setup creates the sale in the store. It runs once, before any claim.
+	// Setup creates the sale in the store, before any claim. It leaves a sale
+	// that exists as it is, so every process may call it, even in mid-sale.
 	Setup(ctx context.Context) error
 
 	// Claim asks for a coupon, and is called concurrently. With an error, the

@@ -33,7 +33,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	cobra.EnableCaseInsensitive = true
-	root.AddCommand(runCommand(), listCommand())
+	root.AddCommand(runCommand(), listCommand(), serveCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})

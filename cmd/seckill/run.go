@@ -21,10 +21,16 @@ func runCommand() *cobra.Command {
 With no URL, seckill starts throwaway servers from the redis-server and mongod
 on PATH. Without redis-server it uses embedded miniredis.
 
+--url aims the burst at your own HTTP service, and --lua at your own script.
+A CONDITION is tests joined by &&: status=409, status=2xx, json.data.code=0,
+json.data>0, json.code!=0, 'body~sold out'. For a script, a bare value will do.
+
 Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 		Example: `  seckill run --scenario=stock --c=500
   seckill run --scenario=combined --strategy=all --rounds=5
-  seckill run --redis=redis://localhost:6379 --strict --format=json`,
+  seckill run --redis=redis://localhost:6379 --strict --format=json
+  seckill run --scenario=combined --stock=100 --url 'http://localhost:8080/claim?user={{user}}'
+  seckill run --scenario=combined --lua claim.lua`,
 		Args: cobra.NoArgs,
 	}
 	options := config.Bind(cmd.Flags())
@@ -34,7 +40,10 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 			return err
 		}
 		ctx := untilSignal(cmd.Context())
-		r := run.Run(ctx, cfg, console.Stderr())
+		r, err := run.Run(ctx, cfg, console.Stderr())
+		if err != nil {
+			return err
+		}
 		r.Version = version()
 		return finish(ctx, r, cfg.Format)
 	}

@@ -9,8 +9,8 @@ import (
 // spareFiles covers what a process has open besides the claims' connections.
 const spareFiles = 64
 
-// checkFiles says so if this process may not open that many sockets.
-func checkFiles(sockets int) error {
+// CheckFiles says so if this process may not open that many sockets.
+func CheckFiles(sockets int) error {
 	limit, need := fileLimit(), int64(sockets+spareFiles)
 	if need <= limit {
 		return nil

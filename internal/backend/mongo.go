@@ -27,8 +27,8 @@ type mongoBackend struct {
 	claims *mongoClient
 }
 
-// OpenMongo connects to url. If that is nil it starts mongod.
-func OpenMongo(ctx context.Context, url *MongoURL, load Load) (Backend, Info, error) {
+// openMongo connects to url. If that is nil it starts mongod.
+func openMongo(ctx context.Context, url *MongoURL, load Load) (Backend, Info, error) {
 	b := &mongoBackend{url: url, load: load, stop: func() {}}
 	var err error
 	if url == nil {
@@ -86,7 +86,7 @@ func (b *mongoBackend) command(ctx context.Context, name string) *mongo.SingleRe
 }
 
 func (b *mongoBackend) Ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, reachLimit)
+	ctx, cancel := context.WithTimeout(ctx, ReachLimit)
 	defer cancel()
 	err := b.admin.Ping(ctx, nil)
 	if err == nil {
@@ -94,7 +94,7 @@ func (b *mongoBackend) Ping(ctx context.Context) error {
 	}
 	// The driver's own message is a dump of the topology.
 	if selection, ok := errors.AsType[topology.ServerSelectionError](err); ok {
-		err = fmt.Errorf("no primary answered within %v", reachLimit)
+		err = fmt.Errorf("no primary answered within %v", ReachLimit)
 		for _, server := range selection.Desc.Servers {
 			if server.LastError != nil {
 				err = server.LastError
@@ -109,8 +109,8 @@ func (b *mongoBackend) Join(ctx context.Context, entry catalogue.Entry, sale sce
 		return nil, err
 	}
 	db := b.admin.Database(b.url.database)
-	s := joined(entry, sale, catalogue.Stores{Mongo: db}, catalogue.Stores{Mongo: b.claims.Database(b.url.database)})
-	s.Remove, s.Cut = mongosale.Join(db, sale).Remove, b.claims.sockets.cut
+	s := joined(entry, sale, catalogue.Stores{Mongo: db}, catalogue.Stores{Mongo: b.claims.Database(b.url.database)}, mongosale.Join(db, sale).Remove)
+	s.Warm, s.Cut = b.warm, b.claims.sockets.Cut
 	s.Data = fmt.Sprintf("collections %s* in database %s", mongosale.Prefix(sale), b.url.database)
 	return s, nil
 }
@@ -127,18 +127,19 @@ func (b *mongoBackend) openClaims(ctx context.Context) (err error) {
 		}
 		b.claims, err = newMongoClient(b.url.options(conns))
 	}
-	if err == nil {
-		err = b.claims.warm(ctx, conns)
-	}
-	if err != nil {
+	return without(b.url.password, err)
+}
+
+func (b *mongoBackend) warm(ctx context.Context) error {
+	if err := b.claims.warm(ctx, b.load.Clients); err != nil {
 		b.closeClaims()
-		return fmt.Errorf("opening %d connections to MongoDB: %w", conns, without(b.url.password, err))
+		return fmt.Errorf("opening %d connections to MongoDB: %w", b.load.Clients, without(b.url.password, err))
 	}
 	return nil
 }
 
 func (b *mongoBackend) checkLimits(ctx context.Context, conns int) error {
-	if err := checkFiles(conns); err != nil {
+	if err := CheckFiles(conns); err != nil {
 		return err
 	}
 	var status struct {

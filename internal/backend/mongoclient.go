@@ -27,22 +27,22 @@ func (u *MongoURL) options(conns int) *options.ClientOptions {
 	return options.Client().ApplyURI(u.text).
 		SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0).
 		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Local()).
-		SetServerSelectionTimeout(reachLimit).SetServerMonitoringMode(options.ServerMonitoringModePoll).
-		SetMinPoolSize(0).SetMaxPoolSize(uint64(conns)).SetMaxConnecting(openers).SetMaxConnIdleTime(0)
+		SetServerSelectionTimeout(ReachLimit).SetServerMonitoringMode(options.ServerMonitoringModePoll).
+		SetMinPoolSize(0).SetMaxPoolSize(uint64(conns)).SetMaxConnecting(Openers).SetMaxConnIdleTime(0)
 }
 
 // mongoClient is a client whose connections can be opened ahead and cut.
 type mongoClient struct {
 	*mongo.Client
 	hosts   string
-	sockets *sockets
+	sockets *Sockets
 
 	// onCheckOut, if set, runs while a command has its connection.
 	onCheckOut atomic.Pointer[func()]
 }
 
 func newMongoClient(opts *options.ClientOptions) (*mongoClient, error) {
-	c := &mongoClient{hosts: strings.Join(opts.Hosts, ","), sockets: &sockets{dial: new(net.Dialer).DialContext}}
+	c := &mongoClient{hosts: strings.Join(opts.Hosts, ","), sockets: &Sockets{Dial: new(net.Dialer).DialContext}}
 	monitor := &event.PoolMonitor{Event: func(e *event.PoolEvent) {
 		if hold := c.onCheckOut.Load(); hold != nil && e.Type == event.ConnectionCheckedOut {
 			(*hold)()
@@ -87,5 +87,5 @@ func (c *mongoClient) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
 	_ = c.Disconnect(ctx) // a dead server cannot be told goodbye
-	c.sockets.cut()
+	c.sockets.Cut()
 }

@@ -24,15 +24,20 @@ type redisBackend struct {
 	info Info
 	stop func()
 
-	// admin is connected to the node that holds the current sale.
+	*redisNode // the one that holds the current sale
+	nodes      map[string]*redisNode
+}
+
+// redisNode is the clients of one server, or of one node of a cluster.
+type redisNode struct {
 	admin  *redis.Client
 	claims *redisClaims
 }
 
-// OpenRedis connects to url. If that is nil it starts redis-server, or the
+// openRedis connects to url. If that is nil it starts redis-server, or the
 // embedded imitation where there is none.
-func OpenRedis(ctx context.Context, url *RedisURL, load Load) (Backend, Info, error) {
-	b := &redisBackend{url: url, load: load, stop: func() {}}
+func openRedis(ctx context.Context, url *RedisURL, load Load) (Backend, Info, error) {
+	b := &redisBackend{url: url, load: load, stop: func() {}, nodes: map[string]*redisNode{}}
 	var err error
 	if url == nil || url.Embedded {
 		err = b.start(ctx)
@@ -69,7 +74,7 @@ func (b *redisBackend) start(ctx context.Context) error {
 func (b *redisBackend) connect(ctx context.Context) (err error) {
 	for _, node := range b.url.nodes {
 		b.moveTo(node)
-		if err = b.ping(ctx, reachLimit/time.Duration(len(b.url.nodes))); err == nil {
+		if err = b.ping(ctx, ReachLimit/time.Duration(len(b.url.nodes))); err == nil {
 			break
 		}
 	}
@@ -81,11 +86,16 @@ func (b *redisBackend) connect(ctx context.Context) (err error) {
 }
 
 func (b *redisBackend) moveTo(node string) {
-	b.closeClients()
-	b.admin = redis.NewClient(b.url.optionsFor(node, 1, adminLimit))
+	if !b.load.Together {
+		b.closeClients()
+	}
+	if b.nodes[node] == nil {
+		b.nodes[node] = &redisNode{admin: redis.NewClient(b.url.optionsFor(node, 1, adminLimit))}
+	}
+	b.redisNode = b.nodes[node]
 }
 
-func (b *redisBackend) Ping(ctx context.Context) error { return b.ping(ctx, reachLimit) }
+func (b *redisBackend) Ping(ctx context.Context) error { return b.ping(ctx, ReachLimit) }
 
 func (b *redisBackend) ping(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
@@ -105,8 +115,8 @@ func (b *redisBackend) Join(ctx context.Context, entry catalogue.Entry, sale sce
 	if err := b.openClaims(ctx, dedicated); err != nil {
 		return nil, err
 	}
-	s := joined(entry, sale, catalogue.Stores{Redis: b.admin}, catalogue.Stores{Redis: b.claims.commands})
-	s.Remove, s.Cut = redissale.Join(b.admin, sale).Remove, b.claims.sockets.cut
+	s := joined(entry, sale, catalogue.Stores{Redis: b.admin}, catalogue.Stores{Redis: b.claims.commands}, redissale.Join(b.admin, sale).Remove)
+	s.Warm, s.Cut = b.warm, b.claims.sockets.Cut
 	s.Data = fmt.Sprintf("keys %s* on %s", redissale.Prefix(sale), b.admin.Options().Addr)
 	if !dedicated {
 		s.Connections = "shared"
@@ -144,10 +154,12 @@ func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err erro
 			return err
 		}
 		opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
-		if b.claims, err = newRedisClaims(opts, dedicated); err != nil {
-			return err
-		}
+		b.claims, err = newRedisClaims(opts, dedicated)
 	}
+	return err
+}
+
+func (b *redisBackend) warm(ctx context.Context) error {
 	if err := b.claims.warm(ctx); err != nil {
 		b.closeClaims()
 		return fmt.Errorf("opening connections to Redis: %w", without(b.url.options.Password, err))
@@ -157,9 +169,9 @@ func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err erro
 
 func (b *redisBackend) checkLimits(ctx context.Context, conns int) error {
 	if b.info.Embedded {
-		return checkFiles(2 * conns) // both ends are in this process
+		return CheckFiles(2 * conns) // both ends are in this process
 	}
-	if err := checkFiles(conns); err != nil {
+	if err := CheckFiles(conns); err != nil {
 		return err
 	}
 	info := b.admin.InfoMap(ctx, "clients")
@@ -171,18 +183,19 @@ func (b *redisBackend) checkLimits(ctx context.Context, conns int) error {
 	return checkRoom(conns, limit-used, "Redis", "maxclients")
 }
 
-func (b *redisBackend) closeClaims() {
-	if b.claims != nil {
-		b.claims.close()
-		b.claims = nil
+func (n *redisNode) closeClaims() {
+	if n.claims != nil {
+		n.claims.close()
+		n.claims = nil
 	}
 }
 
 func (b *redisBackend) closeClients() {
-	b.closeClaims()
-	if b.admin != nil {
-		_ = b.admin.Close()
+	for _, node := range b.nodes {
+		node.closeClaims()
+		_ = node.admin.Close()
 	}
+	clear(b.nodes)
 }
 
 func (b *redisBackend) Close() {

@@ -28,7 +28,7 @@ func (u *RedisURL) optionsFor(node string, conns int, timeout time.Duration) *re
 		MaxRetries:    -1, // 0 means three
 		DialerRetries: 1,  // attempts, in fact
 
-		DialTimeout: reachLimit, ReadTimeout: timeout, WriteTimeout: timeout, PoolTimeout: timeout,
+		DialTimeout: ReachLimit, ReadTimeout: timeout, WriteTimeout: timeout, PoolTimeout: timeout,
 		ContextTimeoutEnabled: true,
 
 		PoolSize: conns, PipelinePoolSize: -1, ConnMaxIdleTime: -1,
@@ -42,12 +42,12 @@ func (u *RedisURL) optionsFor(node string, conns int, timeout time.Duration) *re
 type redisClaims struct {
 	commands  redis.UniversalClient
 	client    *redis.Client
-	sockets   *sockets
+	sockets   *Sockets
 	dedicated bool
 }
 
 func newRedisClaims(opts *redis.Options, dedicated bool) (c *redisClaims, err error) {
-	c = &redisClaims{sockets: &sockets{dial: redis.NewDialer(opts)}, dedicated: dedicated}
+	c = &redisClaims{sockets: &Sockets{Dial: redis.NewDialer(opts)}, dedicated: dedicated}
 	opts.Dialer = c.sockets.DialContext
 	if dedicated {
 		opts.ReadBufferSize, opts.WriteBufferSize = 1024, 1024 // the default is 64 KB a connection
@@ -71,7 +71,7 @@ func (c *redisClaims) warm(ctx context.Context) error {
 		defer func() { _ = conns[i].Close() }() // returns it to the pool
 	}
 	ping := func(ctx context.Context, conn *redis.Conn) (string, error) { return conn.Ping(ctx).Result() }
-	for result := range pool.Run(ctx, openers, slices.Values(conns), ping) {
+	for result := range pool.Run(ctx, Openers, slices.Values(conns), ping) {
 		if result.Err != nil {
 			return result.Err
 		}
@@ -80,6 +80,6 @@ func (c *redisClaims) warm(ctx context.Context) error {
 }
 
 func (c *redisClaims) close() {
-	c.sockets.cut()
+	c.sockets.Cut()
 	_ = c.client.Close()
 }

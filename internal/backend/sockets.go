@@ -11,10 +11,10 @@ import (
 
 type dialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
 
-// sockets remembers a client's connections so that they can all be cut. Neither
+// Sockets remembers a client's connections so that they can all be cut. Neither
 // driver reliably ends a blocked read when its context is cancelled.
-type sockets struct {
-	dial dialFunc
+type Sockets struct {
+	Dial dialFunc
 
 	mu    sync.Mutex
 	conns []net.Conn
@@ -24,12 +24,12 @@ type sockets struct {
 
 // DialContext returns the connection unwrapped, since go-redis checks its health
 // through the system's own socket.
-func (s *sockets) DialContext(ctx context.Context, network, addr string) (net.Conn, error) {
+func (s *Sockets) DialContext(ctx context.Context, network, addr string) (net.Conn, error) {
 	refusal := &net.OpError{Op: "dial", Net: network, Err: net.ErrClosed}
 	if s.wasCut() {
 		return nil, refusal
 	}
-	conn, err := s.dial(ctx, network, addr)
+	conn, err := s.Dial(ctx, network, addr)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,8 @@ func (s *sockets) DialContext(ctx context.Context, network, addr string) (net.Co
 	return conn, nil
 }
 
-func (s *sockets) cut() {
+// Cut closes every connection, and refuses new ones.
+func (s *Sockets) Cut() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.isCut = true
@@ -56,7 +57,7 @@ func (s *sockets) cut() {
 	s.conns = nil
 }
 
-func (s *sockets) wasCut() bool {
+func (s *Sockets) wasCut() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.isCut

@@ -9,31 +9,63 @@ import (
 	"github.com/spf13/pflag"
 
 	"seckill/internal/redact"
+	"seckill/internal/request"
 )
 
-// command is the command line that repeats the run. A URL that may hold a secret
-// gives way to its variable, and if that is unset the command fails at once.
+// command is the command line that repeats the run. A value that may hold a
+// secret gives way to a variable, and if that is unset the command fails at once.
 func (o *Options) command(seed int64) string {
 	words := []string{"seckill", "run"}
 	o.flags.VisitAll(func(f *pflag.Flag) {
-		name, value := f.Name, f.Value.String()
-		isURL := name == "redis" || name == "mongo"
-		fromEnv := isURL && !f.Changed && os.Getenv(variable(name)) != ""
-		if values, ok := f.Value.(pflag.SliceValue); ok {
-			value = strings.Join(values.GetSlice(), ",")
-		}
-		if f.Shorthand != "" {
+		name := f.Name
+		if name == "concurrency" || name == "claims" {
 			name = f.Shorthand
 		}
-		switch {
-		case fromEnv || isURL && redact.HasSecret(value):
-			words = append(words, fmt.Sprintf(`--%s="$%s"`, name, variable(name)))
-		case !f.Changed || name == "seed" || name == "format":
-		case f.NoOptDefVal == value && value != "":
-			words = append(words, "--"+name)
-		default:
-			words = append(words, "--"+name+"="+shellescape.Quote(value))
+		fromEnv := (name == "redis" || name == "mongo") && !o.given("url") && os.Getenv(variable(name)) != ""
+		if !f.Changed && !fromEnv || name == "seed" || name == "format" || name == "mongo" && o.given("lua") {
+			return
+		}
+		values := occurrences(f)
+		for i, value := range values {
+			source := variable(name)
+			if len(values) > 1 {
+				source += fmt.Sprintf("_%d", i+1)
+			}
+			switch {
+			case !f.Changed || mayBeSecret(name, value):
+				words = append(words, fmt.Sprintf(`--%s="$%s"`, name, source))
+			case f.NoOptDefVal == value && value != "":
+				words = append(words, "--"+name)
+			default:
+				words = append(words, "--"+name+"="+shellescape.Quote(value))
+			}
 		}
 	})
 	return strings.Join(append(words, fmt.Sprintf("--seed=%d", seed)), " ")
+}
+
+// occurrences returns a value for each time that the flag must be written.
+func occurrences(f *pflag.Flag) []string {
+	values, several := f.Value.(pflag.SliceValue)
+	switch {
+	case !several:
+		return []string{f.Value.String()}
+	case f.Value.Type() == "stringArray":
+		return values.GetSlice()
+	}
+	return []string{strings.Join(values.GetSlice(), ",")}
+}
+
+func mayBeSecret(flag, value string) bool {
+	switch flag {
+	case "header", "setup", "audit": // no pattern finds the password in a command
+		return true
+	case "redis", "mongo":
+		return redact.HasSecret(value)
+	case "url", "poll-url":
+		return strings.Contains(value, "@") || redact.Parameters(request.Literal(value)) != nil
+	case "data":
+		return redact.Parameters(request.Literal(value)) != nil
+	}
+	return false
 }

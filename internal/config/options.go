@@ -35,6 +35,10 @@ type Options struct {
 	Strict bool     `yaml:"strict"`
 	Format string   `yaml:"format"`
 
+	ReplyOptions   `yaml:",inline"`
+	ServiceOptions `yaml:",inline"`
+	Lua            string `yaml:"lua"`
+
 	flags *pflag.FlagSet
 }
 
@@ -68,6 +72,10 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.StringSliceVar(&o.Allow, "allow", nil, "a comma `list` of violations to report without counting them as broken")
 	flags.BoolVar(&o.Strict, "strict", false, "exit 3 on an embedded backend, a skipped strategy or --c=1")
 	flags.StringVar(&o.Format, "format", o.Format, "`format` of stdout: text or json")
+
+	o.ServiceOptions.bind(flags)
+	flags.StringVar(&o.Lua, "lua", "", "run your own script, from this `file`, on Redis")
+	o.ReplyOptions.bind(flags)
 	return o
 }
 

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"strings"
 	"time"
 
 	"seckill/internal/backend"
+	"seckill/internal/httptarget"
 	"seckill/scenarios"
 )
+
+const mostStock = 100_000_000
 
 // Format is what goes to stdout.
 type Format string
@@ -26,14 +27,13 @@ const (
 type Run struct {
 	Jobs []Job
 
-	// Redis and Mongo are nil if seckill is to start its own server.
-	Redis *backend.RedisURL
-	Mongo *backend.MongoURL
+	backend.Servers
+	Service *httptarget.Service // nil without --url
 
 	Concurrency                 int
 	Claims, Stock, Clicks, Seed int64
 	Rounds                      int
-	Timeout                     time.Duration
+	Timeout, Settle             time.Duration
 	Dedicated, Keep             bool
 
 	Expect scenarios.Expect // empty leaves it to the catalogue
@@ -47,7 +47,7 @@ type Run struct {
 // Resolve checks the options, and fills in what follows from them.
 func (o *Options) Resolve() (*Run, error) {
 	r := &Run{Keep: o.Keep, Strict: o.Strict}
-	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveNames, o.resolveURLs, o.resolveJobs} {
+	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveNames, o.resolveTarget} {
 		if err := step(r); err != nil {
 			return nil, err
 		}
@@ -60,15 +60,13 @@ func (o *Options) resolveLoad(r *Run) error {
 	const mostClaims = 1_000_000_000
 	if err := cmp.Or(
 		within("concurrency", o.Concurrency, 1, 1_000_000),
-		within("stock", o.Stock, 0, 100_000_000),
+		within("stock", o.Stock, 0, mostStock),
 		within("clicks", o.Clicks, 1, 1_000_000),
 		within("rounds", o.Rounds, 1, 1_000),
 		within("seed", o.Seed, 0, math.MaxInt64),
+		checkTimeout(o.Timeout),
 	); err != nil {
 		return err
-	}
-	if o.Timeout < time.Millisecond || o.Timeout > time.Hour {
-		return fmt.Errorf("--timeout is %v; it must be from 1ms to 1h", o.Timeout)
 	}
 	r.Concurrency, r.Rounds = int(o.Concurrency), int(o.Rounds)
 	r.Claims, r.Stock, r.Clicks, r.Seed, r.Timeout = o.Claims, o.Stock, o.Clicks, o.Seed, o.Timeout
@@ -100,32 +98,9 @@ func (o *Options) resolveNames(r *Run) (err error) {
 	return err
 }
 
-func (o *Options) resolveURLs(r *Run) (err error) {
-	if r.Redis, err = parseURL(o, "redis", o.Redis, backend.ParseRedis); err != nil {
-		return err
+func checkTimeout(timeout time.Duration) error {
+	if timeout < time.Millisecond || timeout > time.Hour {
+		return fmt.Errorf("--timeout is %v; it must be from 1ms to 1h", timeout)
 	}
-	r.Mongo, err = parseURL(o, "mongo", o.Mongo, backend.ParseMongo)
-	return err
+	return nil
 }
-
-// parseURL returns nil if neither the flag nor its variable is set. An empty one
-// is a mistake: falling back would test some other server than was meant.
-func parseURL[URL backend.RedisURL | backend.MongoURL](o *Options, flag, text string, parse func(string) (*URL, error)) (*URL, error) {
-	source, set := "--"+flag, o.given(flag)
-	if !set {
-		source = variable(flag)
-		if text, set = os.LookupEnv(source); !set {
-			return nil, nil
-		}
-	}
-	if text = strings.TrimSpace(text); text == "" {
-		return nil, fmt.Errorf("%s is empty; give a URL, or leave it unset to have seckill start a server", source)
-	}
-	url, err := parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
-	}
-	return url, nil
-}
-
-func variable(flag string) string { return "SECKILL_" + strings.ToUpper(flag) }

@@ -36,10 +36,10 @@ type Burst struct {
 	Concurrency int
 	Timeout     time.Duration // per claim
 
-	Claim func(context.Context, scenarios.Claim) (scenarios.Outcome, error)
+	Claim Func
 
 	// Record takes each claim as it ends, one call at a time.
-	Record func(scenarios.Record, error)
+	Record func(Ended, error)
 
 	// Cut ends the claims that ignore their context. It is called only when the
 	// burst abandons those in flight.
@@ -92,7 +92,7 @@ func (b Burst) Run(ctx context.Context) Stats {
 			continue
 		}
 		if errors.Is(err, pool.ErrAborted) { // its start is lost, so assume the earliest
-			record = scenarios.Record{Claim: result.Task, End: time.Since(s.gate.opened), Outcome: scenarios.Unknown}
+			record.Record = scenarios.Record{Claim: result.Task, End: time.Since(s.gate.opened), Outcome: scenarios.Unknown}
 		}
 		ended++
 		stats.Elapsed = max(stats.Elapsed, record.End)
@@ -115,15 +115,15 @@ func (b Burst) Run(ctx context.Context) Stats {
 
 // sender is what the clients of one burst share.
 type sender struct {
-	claim          func(context.Context, scenarios.Claim) (scenarios.Outcome, error)
+	claim          Func
 	gate           *gate
 	deadlines      deadlines
 	inFlight, peak atomic.Int64
 }
 
-func (s *sender) send(sending context.Context, claim scenarios.Claim) (scenarios.Record, error) {
+func (s *sender) send(sending context.Context, claim scenarios.Claim) (Ended, error) {
 	if !s.gate.pass(sending) {
-		return scenarios.Record{}, errNotSent
+		return Ended{}, errNotSent
 	}
 	flying := s.inFlight.Add(1)
 	defer s.inFlight.Add(-1)
@@ -132,10 +132,11 @@ func (s *sender) send(sending context.Context, claim scenarios.Claim) (scenarios
 	}
 
 	start := time.Since(s.gate.opened)
-	outcome, err := s.claim(s.deadlines.at(s.gate.opened.Add(start)), claim)
+	answer, err := s.claim(s.deadlines.at(s.gate.opened.Add(start)), claim)
 	end := time.Since(s.gate.opened)
-	if err != nil && outcome != scenarios.Failed {
-		outcome = scenarios.Unknown
+	if err != nil && answer.Outcome != scenarios.Failed {
+		answer.Outcome = scenarios.Unknown
 	}
-	return scenarios.Record{Claim: claim, Start: start, End: end, Outcome: outcome}, err
+	record := scenarios.Record{Claim: claim, Start: start, End: end, Outcome: answer.Outcome, GrantID: answer.GrantID}
+	return Ended{record, answer.Reply}, err
 }

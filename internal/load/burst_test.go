@@ -40,9 +40,9 @@ func fire(ctx context.Context, n int64, c int, claim claimFunc) observed {
 	o := observed{outcomes: map[scenarios.Outcome]int{}}
 	var cut atomic.Bool
 	o.Stats = Burst{
-		Plan: plan.Plan{Claims: n, Clicks: 4}, Concurrency: c, Timeout: time.Minute, Claim: claim,
-		Record: func(r scenarios.Record, _ error) {
-			o.records = append(o.records, r)
+		Plan: plan.Plan{Claims: n, Clicks: 4}, Concurrency: c, Timeout: time.Minute, Claim: Plain(claim),
+		Record: func(r Ended, _ error) {
+			o.records = append(o.records, r.Record)
 			o.outcomes[r.Outcome]++
 		},
 		Cut: func() { cut.Store(true) },

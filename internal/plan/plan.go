@@ -16,18 +16,24 @@ type Plan struct {
 	Seed   int64
 	Claims int64
 	Clicks int64 // claims per user; the last user may get fewer
+
+	// User names each user, counted from 0. If it is nil, the seed numbers them.
+	User func(i int64) string
 }
 
 // All yields the claims in the order that they go out. A user's clicks are next
 // to each other: with users taken in rotation, the first click has long ended
 // when the second begins, and a per-user race never shows.
 func (p Plan) All() iter.Seq[scenarios.Claim] {
-	firstUser := 100_000 + int64(rand.NewPCG(uint64(p.Seed), 0).Uint64()%900_000)
+	if p.User == nil {
+		first := 100_000 + int64(rand.NewPCG(uint64(p.Seed), 0).Uint64()%900_000)
+		p.User = func(i int64) string { return strconv.FormatInt(first+i, 10) }
+	}
 	return func(yield func(scenarios.Claim) bool) {
 		var user string
 		for id := range p.Claims {
 			if id%p.Clicks == 0 {
-				user = strconv.FormatInt(firstUser+id/p.Clicks, 10)
+				user = p.User(id / p.Clicks)
 			}
 			if !yield(scenarios.Claim{ID: id, User: user}) {
 				return

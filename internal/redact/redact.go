@@ -17,7 +17,7 @@ const (
 var (
 	userinfo   = regexp.MustCompile(`://.*@`)
 	login      = regexp.MustCompile(`[^\s"/]*:[^\s"]*@`) // of a URL without its scheme
-	parameter  = regexp.MustCompile(`(?i)((?:password|token|secret)[=:])[^&\s"]+`)
+	parameter  = regexp.MustCompile(`(?i)((?:password|token|secret)(?:[=:]|"\s*:\s*"))[^&\s"]+`)
 	secretHint = regexp.MustCompile(`(?i)@|pass|token|secret`)
 )
 

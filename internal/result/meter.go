@@ -6,33 +6,41 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
+	"seckill/internal/load"
 	"seckill/report"
 	"seckill/scenarios"
 )
 
-// Meter times claims and groups their errors. It is not safe for concurrent use.
+// Meter times claims and groups their errors and replies. It is not safe for concurrent use.
 type Meter struct {
 	decided   *hdrhistogram.Histogram
 	undecided map[scenarios.Outcome]*hdrhistogram.Histogram
 	errors    errorGroups
+	replies   replyGroups
 }
 
 // NewMeter returns an empty meter.
 func NewMeter() *Meter {
-	return &Meter{decided: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}}
+	return &Meter{decided: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{}}
 }
 
 func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(scenarios.SaleTTL), 3) }
 
 // Add takes one claim.
-func (m *Meter) Add(r scenarios.Record, err error) {
+func (m *Meter) Add(r load.Ended, err error) {
 	// The histogram would drop a value out of its range.
 	took := min(max(r.End-r.Start, 0), scenarios.SaleTTL)
 	_ = m.histogram(r.Outcome).RecordValue(int64(took))
 	if err != nil {
 		m.errors.add(report.ErrorGroup{Outcome: r.Outcome, Cause: err.Error(), Count: 1})
 	}
+	if r.Reply != nil {
+		m.replies.add(replyKey{r.Outcome, *r.Reply}, 1)
+	}
 }
+
+// Mask hides secrets in the replies, once the last has come.
+func (m *Meter) Mask(mask func(string) string) { m.replies = m.replies.masked(mask) }
 
 func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
 	if outcome.Decided() {
@@ -51,6 +59,9 @@ func (m *Meter) merge(other *Meter) {
 	}
 	for _, group := range other.errors {
 		m.errors.add(*group)
+	}
+	for key, n := range other.replies {
+		m.replies.add(key, n)
 	}
 }
 

@@ -1,10 +1,8 @@
 package result
 
 import (
-	"fmt"
+	"cmp"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"seckill/internal/check"
 	"seckill/report"
@@ -19,6 +17,7 @@ type Sale struct {
 	Elapsed      time.Duration
 	PeakInFlight int
 	Counter      *int64
+	Unaudited    string // why there is no audit, if that is by design
 }
 
 // Tally adds up one strategy's sales.
@@ -42,6 +41,7 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 	t.findings = append(t.findings, sale.Findings)
 	t.sum.Meter.merge(sale.Meter)
 	t.sum.Elapsed += sale.Elapsed
+	t.sum.Unaudited = cmp.Or(t.sum.Unaudited, sale.Unaudited)
 	t.sum.PeakInFlight = max(t.sum.PeakInFlight, sale.PeakInFlight)
 	switch {
 	case len(t.rounds) == 1 || sale.Counter == nil:
@@ -71,10 +71,8 @@ func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 			res.Witnesses[rule] = report.Witness{Round: v.Round + 1, User: v.User, Claims: append([]scenarios.Record{}, v.Claims...), Detail: v.Detail}
 		}
 	}
-	res.Notes = []string{}
-	if counter := t.sum.Counter; counter != nil && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
-		res.Notes = append(res.Notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
-	}
+	res.Replies = t.sum.Meter.replies.list()
+	res.Notes = t.notes(res)
 }
 
 func figures(sale Sale) report.Figures {

@@ -35,7 +35,11 @@ func configure(t *testing.T, args string) *config.Run {
 }
 
 func execute(ctx context.Context, cfg *config.Run) *report.Report {
-	return run.Run(ctx, cfg, console.Console{Out: io.Discard})
+	r, err := run.Run(ctx, cfg, console.Console{Out: io.Discard})
+	if err != nil {
+		panic(err) // bad input is tested through the command line
+	}
+	return r
 }
 
 func seckill(t *testing.T, args string) *report.Report {

@@ -19,11 +19,14 @@ type runner struct {
 	*config.Run
 	console console.Console
 	report  *report.Report
+
+	badInput error
 }
 
 // Run does what the config says. Cancelling ctx ends it early, with a partial
-// report; whatever else goes wrong is in the report too.
-func Run(ctx context.Context, cfg *config.Run, out console.Console) *report.Report {
+// report. The only error is bad input that was found before any claim was sent;
+// whatever else goes wrong is in the report.
+func Run(ctx context.Context, cfg *config.Run, out console.Console) (*report.Report, error) {
 	r := runner{Run: cfg, console: out, report: &report.Report{
 		Schema: report.Schema, Seed: cfg.Seed, Command: cfg.Command,
 		Notes: []string{}, Skipped: []report.Skipped{}, Results: []report.Result{},
@@ -49,10 +52,14 @@ func Run(ctx context.Context, cfg *config.Run, out console.Console) *report.Repo
 		}
 	}
 
+	if r.badInput != nil {
+		return nil, r.badInput
+	}
+
 	interrupted := ctx.Err() != nil
 	r.report.Partial = r.report.Partial || interrupted
 	result.Conclude(r.report, result.Policy{MustBreak: cfg.Expect == scenarios.Racy, Strict: cfg.Strict, Interrupted: interrupted})
-	return r.report
+	return r.report, nil
 }
 
 // strategy runs a job's rounds, up to the first that is cut short.
@@ -71,7 +78,10 @@ func (r *runner) strategy(ctx context.Context, store *store, job config.Job) rep
 }
 
 func (r *runner) rules(job config.Job) check.Sale {
-	return check.Sale{Scenario: job.Scenario, Stock: r.Stock, Concurrency: r.Concurrency, Clicks: r.Clicks}
+	return check.Sale{
+		Scenario: job.Scenario, Stock: r.Stock, Concurrency: r.Concurrency, Clicks: r.Clicks,
+		Unprepared: r.Service != nil && r.Service.Setup == "",
+	}
 }
 
 func subject(job config.Job) report.Subject {

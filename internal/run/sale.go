@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -35,7 +36,7 @@ type sale struct {
 // hold takes the sale from set-up to clean-up, and adds it to the tally if its
 // burst began.
 func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
-	// The set-up, audit and clean-up outlast an interruption.
+	// The audit and the clean-up outlast an interruption.
 	admin := context.WithoutCancel(ctx)
 	id := newID()
 	stop := s.console.Progress(s.status)
@@ -43,57 +44,84 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	if err == nil {
 		s.connections = joined.Connections
 		defer s.cleanUp(admin, joined)
-		if err = joined.Setup(admin); err != nil {
-			err = fmt.Errorf("the set-up failed: %w", err)
-		}
+		err = s.prepare(ctx, joined)
 	}
 	defer stop()
 	if ctx.Err() != nil {
 		return s.conditions(load.ErrInterrupted)
 	}
 	if err != nil {
-		s.store.answers(admin)
+		if !s.store.AuditedApart {
+			s.store.answers(admin)
+		}
 		return s.conditions(err)
 	}
 
 	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
 	stats := load.Burst{
-		Plan:        plan.Plan{Seed: s.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks},
+		Plan:        plan.Plan{Seed: s.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks, User: joined.User},
 		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
-		Record: func(record scenarios.Record, err error) {
-			checker.Add(record)
-			meter.Add(record, err)
+		Record: func(claim load.Ended, err error) {
+			claim.Outcome = checker.Add(claim.Record)
+			meter.Add(claim, err)
 			s.ended.Add(1)
 		},
 	}.Run(ctx)
+	if joined.Mask != nil {
+		meter.Mask(joined.Mask)
+	}
 
 	if errors.Is(stats.Stopped, load.ErrNoAnswers) {
 		s.store.unusable, s.store.lost = stats.Stopped, true
 	}
-	audit, err := s.audit(admin, joined)
-	if err == nil {
-		err = stats.Stopped
-	}
+	audit, err := s.audit(ctx, joined)
 	held := result.Sale{ID: id, Findings: checker.Finish(audit), Meter: meter, Elapsed: stats.Elapsed, PeakInFlight: stats.PeakInFlight}
-	if audit != nil {
+	switch {
+	case audit != nil:
 		held.Counter = audit.Counter
+	case errors.Is(err, backend.ErrNoAudit):
+		held.Unaudited, err = err.Error(), nil
 	}
-	cond := s.conditions(err)
+	cond := s.conditions(cmp.Or(err, stats.Stopped))
 	tally.Add(held, cond)
 	return cond
 }
 
+// prepare connects after the set-up, which may restart a user's service.
+func (s *sale) prepare(ctx context.Context, joined *backend.Sale) error {
+	err := joined.Setup(ctx)
+	if bad, ok := errors.AsType[backend.BadInput](err); ok && s.round == 0 {
+		s.badInput = bad
+	}
+	if err != nil {
+		return fmt.Errorf("the set-up failed: %w", err)
+	}
+	return joined.Warm(ctx)
+}
+
 // audit pings first, so that a dead server costs a moment and not a time-out.
 func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audit, error) {
-	if !s.store.answers(ctx) {
+	if s.Settle > 0 {
+		select {
+		case <-time.After(s.Settle):
+		case <-ctx.Done(): // an early audit would take grants on their way for lost
+			return nil, load.ErrInterrupted
+		}
+	}
+	ctx = context.WithoutCancel(ctx)
+	if !s.store.AuditedApart && !s.store.answers(ctx) {
 		return nil, fmt.Errorf("there is no audit: %w", s.store.unusable)
 	}
 	audit, err := joined.Audit(ctx)
-	if err != nil {
+	switch {
+	case err == nil:
+		return &audit, nil
+	case errors.Is(err, backend.ErrNoAudit):
+		return nil, err
+	case !s.store.AuditedApart:
 		s.store.answers(ctx)
-		return nil, fmt.Errorf("the audit failed: %w", err)
 	}
-	return &audit, nil
+	return nil, fmt.Errorf("the audit failed: %w", err)
 }
 
 func (s *sale) cleanUp(ctx context.Context, joined *backend.Sale) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"seckill/internal/backend"
+	"seckill/internal/httptarget"
 	"seckill/scenarios"
 )
 
@@ -59,18 +60,22 @@ func (r *runner) open(ctx context.Context) map[scenarios.Backend]*store {
 }
 
 func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.Backend, backend.Info, error) {
-	load := backend.Load{Clients: int(min(int64(r.Concurrency), r.Claims)), Timeout: r.Timeout, Dedicated: r.Dedicated}
-	if name == scenarios.Mongo {
-		return backend.OpenMongo(ctx, r.Mongo, load)
+	load := backend.Load{
+		Clients: int(min(int64(r.Concurrency), r.Claims)), Timeout: r.Timeout, Dedicated: r.Dedicated,
+		Sales: int64(r.Rounds), Claims: r.Claims, Clicks: r.Clicks,
 	}
-	return backend.OpenRedis(ctx, r.Redis, load)
+	if name == scenarios.HTTP {
+		target, info := httptarget.Open(r.Service, load)
+		return target, info, nil
+	}
+	return r.Servers.Open(ctx, name, load)
 }
 
 func (r *runner) noteStores(stores map[scenarios.Backend]*store) {
 	for _, name := range scenarios.Backends() {
 		switch s := stores[name]; {
 		case s == nil && (name == scenarios.Redis && r.Redis != nil || name == scenarios.Mongo && r.Mongo != nil):
-			r.console.Note(fmt.Sprintf("the URL for %s is not used: --backend or --strategy leaves it out", name))
+			r.console.Note(fmt.Sprintf("the URL for %s is not used: --backend, --strategy or --lua leaves it out", name))
 		case s == nil:
 		case errors.Is(s.unusable, backend.ErrNotInstalled):
 			r.console.Note("skipped MongoDB: put mongod on PATH, or give --mongo=URL")

@@ -12,6 +12,7 @@ import (
 
 const (
 	codeUnauthorized       = 13
+	codeNamespaceExists    = 48
 	codeWriteConflict      = 112
 	codeNotWritablePrimary = 10107
 	codeDuplicateKey       = 11000

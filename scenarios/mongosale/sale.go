@@ -64,8 +64,12 @@ func (s *Sale) setup(ctx context.Context, userIndex *options.IndexOptionsBuilder
 	return s.createCounter(ctx)
 }
 
+// createCounter fixes the _id, so that a second process cannot add a second counter.
 func (s *Sale) createCounter(ctx context.Context) error {
-	_, err := s.counters.InsertOne(ctx, counter{Sale: s.id})
+	_, err := s.counters.InsertOne(ctx, bson.M{"_id": s.id, "sale": s.id, "issued": int64(0)})
+	if mongo.IsDuplicateKeyError(err) {
+		return nil
+	}
 	return err
 }
 

@@ -12,7 +12,11 @@ type StockUpsertNoIndex struct{ *Sale }
 
 // Setup creates an empty collection: no index, no counter.
 func (s StockUpsertNoIndex) Setup(ctx context.Context) error {
-	return s.counters.Database().CreateCollection(ctx, s.counters.Name())
+	err := s.counters.Database().CreateCollection(ctx, s.counters.Name())
+	if hasCode(err, codeNamespaceExists) {
+		return nil
+	}
+	return err
 }
 
 // Claim runs an upsert with $inc and compares the result with the stock.

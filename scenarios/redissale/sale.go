@@ -46,7 +46,7 @@ func (s *Sale) Setup(ctx context.Context) error {
 	if !s.scenario.LimitsStock() {
 		return nil
 	}
-	return s.rdb.Set(ctx, s.counter, 0, ttl).Err()
+	return s.rdb.SetNX(ctx, s.counter, 0, ttl).Err()
 }
 
 func (s *Sale) setupWith(ctx context.Context, script *redis.Script) error {

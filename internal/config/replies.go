@@ -1,0 +1,60 @@
+package config
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"seckill/internal/reply"
+	"seckill/scenarios"
+)
+
+// ReplyOptions is the flags that say which reply of the user's code is which.
+type ReplyOptions struct {
+	Granted        []string `yaml:"granted"`
+	AlreadyClaimed []string `yaml:"already-claimed"`
+	SoldOut        []string `yaml:"sold-out"`
+	Shed           []string `yaml:"shed"`
+	Failed         []string `yaml:"failed"`
+}
+
+// outcomeFlags is in the order of scenarios.Outcomes.
+var outcomeFlags = []string{"granted", "already-claimed", "sold-out", "shed", "failed"}
+
+func (o *ReplyOptions) conditions() []*[]string {
+	return []*[]string{&o.Granted, &o.AlreadyClaimed, &o.SoldOut, &o.Shed, &o.Failed}
+}
+
+func (o *ReplyOptions) bind(flags *pflag.FlagSet) {
+	for i, usage := range []string{
+		"a grant (default: 2xx; from a script, 1)",
+		"already claimed (default: 409; from a script, -1)",
+		"sold out (default: 410; from a script, 0)",
+		"turned away undecided (default: 429 or 503)",
+		"surely not applied (default: any other 4xx)",
+	} {
+		flags.StringArrayVar(o.conditions()[i], outcomeFlags[i], nil, "a reply that meets this `CONDITION` is "+usage)
+	}
+}
+
+func (o *ReplyOptions) rules(source reply.Source, queuedTexts []string) (_ *reply.Rules, err error) {
+	given := map[scenarios.Outcome][]reply.Condition{}
+	for i, texts := range o.conditions() {
+		if given[scenarios.Outcomes()[i]], err = parseConditions(outcomeFlags[i], *texts, source); err != nil {
+			return nil, err
+		}
+	}
+	queued, err := parseConditions("queued", queuedTexts, source)
+	return reply.NewRules(source, given, queued), err
+}
+
+func parseConditions(flag string, texts []string, source reply.Source) (conditions []reply.Condition, err error) {
+	for _, text := range texts {
+		c, err := reply.ParseCondition(text, source)
+		if err != nil {
+			return nil, fmt.Errorf("--%s %q: %w", flag, text, err)
+		}
+		conditions = append(conditions, c)
+	}
+	return conditions, nil
+}

@@ -1,0 +1,43 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"seckill/internal/backend"
+)
+
+func resolveServers(flags *pflag.FlagSet) (s backend.Servers, err error) {
+	if s.Redis, err = parseURL(flags.Lookup("redis"), backend.ParseRedis); err != nil {
+		return s, err
+	}
+	s.Mongo, err = parseURL(flags.Lookup("mongo"), backend.ParseMongo)
+	return s, err
+}
+
+// parseURL returns nil if neither the flag nor its variable is set. An empty one
+// is a mistake: falling back would test some other server than was meant.
+func parseURL[URL backend.RedisURL | backend.MongoURL](flag *pflag.Flag, parse func(string) (*URL, error)) (*URL, error) {
+	source, text, set := "--"+flag.Name, flag.Value.String(), flag.Changed
+	if !set {
+		source = variable(flag.Name)
+		if text, set = os.LookupEnv(source); !set {
+			return nil, nil
+		}
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, fmt.Errorf("%s is empty; give a URL, or leave it unset to have seckill start a server", source)
+	}
+	url, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return url, nil
+}
+
+func variable(flag string) string {
+	return "SECKILL_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}

@@ -1,0 +1,76 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/tidwall/gjson"
+
+	"seckill/scenarios"
+)
+
+const largestAudit = 64 << 20
+
+// Audit runs the command, and reads what it printed.
+func (c Command) Audit(ctx context.Context, sale scenarios.Sale) (scenarios.Audit, error) {
+	tooLong := fmt.Errorf("it printed more than %s; print only the number", humanize.IBytes(largestAudit))
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stdout := &head{room: largestAudit, onFull: func() { cancel(tooLong) }}
+	err := c.run(ctx, sale, stdout)
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return scenarios.Audit{}, err
+	}
+
+	printed := bytes.TrimSpace(stdout.text.Bytes())
+	audit, err := parseAudit(printed)
+	if err != nil {
+		const enough = 16 << 10 // for any secret that begins in what a report shows
+		err = fmt.Errorf(`%w; it must print a number or {"issued": N, "holders": [...]}, and printed '%s'`,
+			err, c.Mask(string(printed[:min(len(printed), enough)])))
+	}
+	return audit, err
+}
+
+func parseAudit(printed []byte) (audit scenarios.Audit, err error) {
+	if !json.Valid(printed) {
+		return audit, errors.New("its output cannot be read")
+	}
+	issued, holders := gjson.ParseBytes(printed), gjson.Result{}
+	if issued.IsObject() {
+		issued, holders = issued.Get("issued"), issued.Get("holders")
+	}
+	if holders.Type != gjson.Null { // as SQL makes of no rows
+		if audit, err = parseHolders(holders); err != nil || !issued.Exists() {
+			return audit, err
+		}
+	}
+	if audit.Issued, err = strconv.ParseInt(issued.String(), 10, 64); err != nil || audit.Issued < 0 {
+		return audit, errors.New("it gives no count of issued coupons")
+	}
+	return audit, nil
+}
+
+func parseHolders(list gjson.Result) (audit scenarios.Audit, err error) {
+	if !list.IsArray() {
+		return audit, errors.New("its holders are not a list")
+	}
+	audit.Holders = map[string]int64{}
+	list.ForEach(func(_, holder gjson.Result) bool {
+		if holder.Type != gjson.String && holder.Type != gjson.Number {
+			err = errors.New("a holder is neither a string nor a number")
+		}
+		audit.Holders[holder.String()]++
+		audit.Issued++
+		return err == nil
+	})
+	return audit, err
+}

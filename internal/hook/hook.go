@@ -1,0 +1,68 @@
+// Package hook runs the user's --setup and --audit commands.
+package hook
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"seckill/scenarios"
+)
+
+// Command is a line for the shell.
+type Command struct {
+	Line  string
+	Limit time.Duration
+
+	// Mask hides secrets in what the command printed, before it enters an error.
+	Mask func(string) string
+}
+
+// Run runs the command for one sale, and drops its output.
+func (c Command) Run(ctx context.Context, sale scenarios.Sale) error { return c.run(ctx, sale, nil) }
+
+func (c Command) run(ctx context.Context, sale scenarios.Sale, stdout io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Limit)
+	defer cancel()
+	cmd := shell(ctx, c.Line)
+	cmd.Env = append(os.Environ(), "SECKILL_SALE="+sale.ID, "SECKILL_STOCK="+strconv.FormatInt(sale.Stock, 10))
+	stderr := &head{room: 64 << 10}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.WaitDelay = time.Second // for what it started in the background, and left on the pipes
+
+	err := cmd.Run()
+	switch said := strings.TrimSpace(c.Mask(stderr.text.String())); {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("it was still running after %v; a longer --timeout extends that", c.Limit)
+	case said == "":
+		return err
+	default:
+		lines := strings.Split(said, "\n") // a trace ends with its cause
+		return fmt.Errorf("%w: %s", err, strings.Join(lines[max(len(lines)-3, 0):], " "))
+	}
+}
+
+// head keeps the start of a command's output.
+type head struct {
+	text   bytes.Buffer
+	room   int
+	onFull func()
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	if len(p) > h.room && h.onFull != nil {
+		h.onFull()
+	}
+	kept, _ := h.text.Write(p[:min(len(p), h.room)])
+	h.room -= kept
+	return len(p), nil
+}

@@ -1,0 +1,130 @@
+package httptarget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"seckill/internal/load"
+	"seckill/internal/redact"
+	"seckill/internal/reply"
+	"seckill/scenarios"
+)
+
+// Polls begin quickly, since the wait is part of the latency, and then ease off.
+const (
+	firstPoll   = 10 * time.Millisecond
+	slowestPoll = 250 * time.Millisecond
+)
+
+var errStillQueued = errors.New("still queued at --timeout")
+
+// claim is one claim on its way to an outcome.
+type claim struct {
+	*sale
+	scenarios.Claim
+
+	answer load.Answer
+	err    error
+	queued bool
+	ticket map[string]string // what polls quote from the claim's own reply
+}
+
+func (s *sale) claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
+	c := claim{sale: s, Claim: planned}
+	if err := s.claims.do(ctx, s.Request, c.value, c.readFirst); err != nil {
+		if _, ok := errors.AsType[unsent](err); ok {
+			return load.Answer{Outcome: scenarios.Failed}, err
+		}
+		return load.Answer{}, err
+	}
+	if c.queued {
+		if err := c.follow(ctx); err != nil {
+			return load.Answer{Reply: c.answer.Reply}, err
+		}
+	}
+	s.noteAnswer()
+	return c.answer, c.err
+}
+
+func (c *claim) value(name string) string {
+	switch name {
+	case "claim":
+		return strconv.FormatInt(c.ID, 10)
+	case "sale":
+		return c.about.ID
+	}
+	if value, ok := c.ticket[name]; ok {
+		return value
+	}
+	return c.users.value(c.User, name)
+}
+
+func (c *claim) readFirst(r reply.Reply) {
+	c.keep(r)
+	if !c.Rules.Queued(r) {
+		outcome, _ := c.Rules.Outcome(r)
+		c.decide(outcome, r)
+		return
+	}
+	c.ticket = map[string]string{}
+	for name, field := range c.Tickets {
+		var ok bool
+		if c.ticket[name], ok = field.ID(r); !ok {
+			c.err = fmt.Errorf("the queued reply has no %s for --poll-url", field)
+			return
+		}
+	}
+	c.queued = true
+}
+
+// follow polls until the claim is decided. A poll only reads, so one that fails
+// is simply followed by the next.
+func (c *claim) follow(ctx context.Context) (err error) {
+	for wait := firstPoll; c.queued; wait = min(wait*3/2, slowestPoll) {
+		select {
+		case <-time.After(wait):
+			err = c.polls.do(ctx, c.Poll, c.value, c.readPoll)
+		case <-ctx.Done():
+			if err != nil {
+				return fmt.Errorf("%w; the last poll failed: %w", errStillQueued, err)
+			}
+			return errStillQueued
+		}
+	}
+	return nil
+}
+
+// readPoll keeps in mind that a poll which is turned away says nothing about its
+// claim: that is in the queue, and may yet be granted.
+func (c *claim) readPoll(r reply.Reply) {
+	c.keep(r)
+	outcome, given := c.Rules.Outcome(r)
+	if c.Rules.Queued(r) || outcome == scenarios.Shed || !given && r.Status >= 500 {
+		return
+	}
+	if outcome == scenarios.Failed && !given {
+		outcome = scenarios.Unknown
+	}
+	c.queued = false
+	c.decide(outcome, r)
+}
+
+func (c *claim) decide(outcome scenarios.Outcome, r reply.Reply) {
+	if outcome == scenarios.Granted && c.GrantID != nil {
+		var ok bool
+		if c.answer.GrantID, ok = c.GrantID.ID(r); !ok {
+			c.err = fmt.Errorf("the granted reply has no %s for --grant-id", c.GrantID)
+			return
+		}
+	}
+	c.answer.Outcome = outcome
+}
+
+// keep masks before it cuts, since half a token would no longer be found.
+func (c *claim) keep(r reply.Reply) {
+	text := redact.Values(string(r.Text()), c.secrets, c.users.secretsOf(c.User))
+	c.answer.Reply = load.Excerpt(r.Status, text)
+}

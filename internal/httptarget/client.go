@@ -1,0 +1,190 @@
+package httptarget
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"seckill/internal/backend"
+	"seckill/internal/pool"
+	"seckill/internal/reply"
+	"seckill/internal/request"
+)
+
+const (
+	largestReply  = 256 << 10
+	largestHeader = 16 << 10
+
+	// staleAfter is how long a connection may lie idle before the server is
+	// suspected of having closed it.
+	staleAfter = 500 * time.Millisecond
+)
+
+// client sends each request once, on a connection of its own. Ready-made
+// clients resend on a connection that looks stale, and cannot say whether a
+// request that failed had left; so only fasthttp's parser is used.
+type client struct {
+	origin  request.Origin
+	sockets *backend.Sockets
+	tls     *tls.Config // nil for plain HTTP
+	idle    chan *connection
+}
+
+type connection struct {
+	net.Conn
+	reader    *bufio.Reader
+	request   []byte
+	response  fasthttp.Response
+	deadline  time.Time
+	idleSince time.Time
+}
+
+// unsent is the error of a request that surely did not reach the server.
+type unsent struct{ error }
+
+func (u unsent) Unwrap() error { return u.error }
+
+func newClient(origin request.Origin, config *tls.Config, conns int) *client {
+	c := &client{origin: origin, sockets: &backend.Sockets{Dial: new(net.Dialer).DialContext}, idle: make(chan *connection, conns)}
+	if origin.TLS {
+		c.tls = config.Clone()
+		c.tls.ServerName, c.tls.ClientSessionCache = origin.Host, tls.NewLRUClientSessionCache(1)
+	}
+	return c
+}
+
+func (c *client) dial(ctx context.Context) (*connection, error) {
+	conn, err := c.sockets.DialContext(ctx, "tcp", c.origin.Addr())
+	if err != nil {
+		return nil, err
+	}
+	if c.tls != nil {
+		secure := tls.Client(conn, c.tls)
+		if err := secure.HandshakeContext(ctx); err != nil {
+			_ = conn.Close()
+			if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+				err = fmt.Errorf("%w; give --cacert or --insecure", err)
+			}
+			return nil, err
+		}
+		conn = secure
+	}
+	return &connection{Conn: conn, reader: bufio.NewReaderSize(conn, largestHeader), idleSince: time.Now()}, nil
+}
+
+// warm opens the connections, up to the first error.
+func (c *client) warm(ctx context.Context) (err error) {
+	open := func(ctx context.Context, _ struct{}) (struct{}, error) {
+		ctx, cancel := context.WithTimeout(ctx, backend.ReachLimit)
+		defer cancel()
+		conn, err := c.dial(ctx)
+		if err == nil {
+			c.idle <- conn
+		}
+		return struct{}{}, err
+	}
+	for result := range pool.Run(ctx, backend.Openers, slices.Values(make([]struct{}, cap(c.idle))), open) {
+		if err = result.Err; err != nil {
+			break
+		}
+	}
+	return err
+}
+
+func (c *client) take(ctx context.Context) (*connection, error) {
+	for {
+		select {
+		case conn := <-c.idle:
+			if time.Since(conn.idleSince) < staleAfter || conn.stillOpen() {
+				return conn, nil
+			}
+			_ = conn.Close()
+		default:
+			return c.dial(ctx)
+		}
+	}
+}
+
+// stillOpen listens for a moment. An open connection has nothing to say.
+func (conn *connection) stillOpen() bool {
+	conn.deadline = time.Now().Add(time.Millisecond)
+	_ = conn.SetDeadline(conn.deadline)
+	_, err := conn.reader.Peek(1)
+	return errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+// do sends one request. The reply is valid only during the call of read.
+func (c *client) do(ctx context.Context, t *request.Template, values request.Values, read func(reply.Reply)) error {
+	conn, err := c.take(ctx)
+	if err != nil {
+		return unsent{err}
+	}
+	body, err := conn.exchange(ctx, t, values)
+	if err == nil {
+		read(reply.Reply{Status: conn.response.StatusCode(), Body: body})
+	}
+	if err != nil || t.Close || conn.response.ConnectionClose() || conn.reader.Buffered() > 0 {
+		_ = conn.Close()
+		return err
+	}
+	conn.idleSince = time.Now()
+	c.idle <- conn // there are never more connections than clients
+	return nil
+}
+
+func (conn *connection) exchange(ctx context.Context, t *request.Template, values request.Values) ([]byte, error) {
+	if deadline, _ := ctx.Deadline(); !deadline.Equal(conn.deadline) {
+		conn.deadline = deadline
+		_ = conn.SetDeadline(deadline) // on a closed connection, the write fails too
+	}
+	conn.request = t.Fill(conn.request, values)
+	if n, err := conn.Write(conn.request); err != nil && n == 0 {
+		return nil, unsent{err}
+	} else if err != nil {
+		return nil, err
+	}
+	conn.response.SkipBody = t.Head
+	if err := conn.response.ReadLimitBody(conn.reader, largestReply); err != nil {
+		return nil, unreadable(err, conn.deadline)
+	}
+	if len(conn.response.Body()) == 0 {
+		return nil, nil
+	}
+	body, err := conn.response.BodyUncompressedWithLimit(largestReply)
+	if err != nil {
+		return nil, unreadable(err, conn.deadline)
+	}
+	return body, nil
+}
+
+var (
+	errNoReply   = errors.New("no complete reply within --timeout")
+	errCut       = errors.New("the connection was closed before the reply was complete")
+	errHugeReply = fmt.Errorf("the reply is over the limit of %d KiB, or its headers are over %d KiB", largestReply>>10, largestHeader>>10)
+	errNotHTTP   = errors.New("the reply is not valid HTTP/1.1; check the port, and http:// against https://")
+)
+
+// unreadable replaces the parser's words, which quote the reply's headers.
+func unreadable(err error, deadline time.Time) error {
+	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
+	_, brokenChunk := errors.AsType[fasthttp.ErrBrokenChunk](err)
+	_, network := errors.AsType[*net.OpError](err)
+	switch {
+	case longHeader || errors.Is(err, fasthttp.ErrBodyTooLarge):
+		return errHugeReply
+	case !time.Now().Before(deadline):
+		return errNoReply
+	case network || brokenChunk || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return errCut
+	}
+	return errNotHTTP
+}

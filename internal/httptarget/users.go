@@ -1,0 +1,117 @@
+package httptarget
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/accounts"
+	"seckill/internal/backend"
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// users is who claims in one sale: made-up numbers, or accounts from a file.
+// Records and reports know an account only by its line, as in "#17", since any
+// of its cells may be a token.
+type users struct {
+	first, count int64
+
+	table   *accounts.Table // nil for numbers
+	byName  map[string]*accounts.Account
+	secrets []string // every account's
+}
+
+// firstNumber picks where a run's numbers begin, far above real users' ids. It
+// owes nothing to the seed, or a rerun would meet the old winners. Up to a
+// million users fit a 32-bit column.
+func firstNumber(count int64) int64 {
+	const lowest = 1_000_000_000
+	return lowest + rand.Int64N(max(math.MaxInt32-lowest, 1000*count)-count)
+}
+
+func readAccounts(file accounts.File, load backend.Load) (users, error) {
+	table, err := file.Read(load.Users())
+	if err != nil {
+		return users{}, err
+	}
+	if found := int64(len(table.Accounts)); found < load.Users() {
+		err = fmt.Errorf("%s has too few accounts: %s claims at %s per user need %s, and it has %s", file.Path,
+			humanize.Comma(load.Claims), humanize.Comma(load.Clicks), humanize.Comma(load.Users()), humanize.Comma(found))
+		if found > 0 {
+			err = fmt.Errorf("%w; add more, or give --claims=%d", err, found*load.Clicks)
+		}
+		return users{}, err
+	}
+	u := users{table: table, byName: map[string]*accounts.Account{}}
+	for i := range table.Accounts {
+		u.byName[u.name(int64(i))] = &table.Accounts[i]
+		u.secrets = append(u.secrets, spellings(table.Accounts[i].Cells)...)
+	}
+	return u, nil
+}
+
+func (u *users) name(i int64) string {
+	if u.table == nil {
+		return strconv.FormatInt(u.first+i, 10)
+	}
+	return "#" + strconv.Itoa(u.table.Accounts[i].Line)
+}
+
+func (u *users) value(name, column string) string {
+	if u.table == nil {
+		return name
+	}
+	return u.table.Value(u.byName[name], column)
+}
+
+func (u *users) secretsOf(name string) []string {
+	if u.table == nil {
+		return nil
+	}
+	return spellings(u.byName[name].Cells)
+}
+
+// namer returns what names a holder that an audit lists, and says if it is a user.
+func (u *users) namer() func(holder string) (string, bool) {
+	if u.table == nil {
+		return func(holder string) (string, bool) {
+			n, err := strconv.ParseInt(holder, 10, 64)
+			return redact.Excerpt(holder), err == nil && n >= u.first && n < u.first+u.count
+		}
+	}
+	names := map[string]string{}
+	for name, account := range u.byName {
+		names[account.User] = name
+	}
+	return func(holder string) (string, bool) {
+		if name, ok := names[holder]; ok {
+			return name, true
+		}
+		return "(not in this sale)", false
+	}
+}
+
+// rename puts an audit's holders under the names that the records use.
+func (u *users) rename(audit scenarios.Audit) (scenarios.Audit, error) {
+	if len(audit.Holders) == 0 {
+		return audit, nil
+	}
+	named, holders := u.namer(), map[string]int64{}
+	var held int64
+	var anyUser bool
+	for holder, coupons := range audit.Holders {
+		name, isUser := named(holder)
+		holders[name] += coupons
+		held, anyUser = held+coupons, anyUser || isUser
+	}
+	if audit.Holders = holders; !anyUser && held == audit.Issued {
+		// Far likelier another column, or an earlier sale, than every coupon gone astray.
+		return audit, errors.New("none of its holders is a user of this sale; list them as {{user}} spells them, or print only the number")
+	}
+	return audit, nil
+}

@@ -1,0 +1,47 @@
+package load
+
+import (
+	"context"
+	"strings"
+
+	"seckill/scenarios"
+)
+
+// Func makes one claim.
+type Func func(context.Context, scenarios.Claim) (Answer, error)
+
+// Answer is what a claim came to.
+type Answer struct {
+	Outcome scenarios.Outcome
+	GrantID string
+	Reply   *Reply // nil unless the user's own code answered
+}
+
+// Reply is the start of what a user's service or script said.
+type Reply struct {
+	Status int // 0 from a script
+	Text   string
+}
+
+// Excerpt keeps enough of a reply to tell it from others.
+func Excerpt(status int, text string) *Reply {
+	const enough = 1024
+	if len(text) > enough {
+		text = strings.Clone(text[:enough])
+	}
+	return &Reply{Status: status, Text: text}
+}
+
+// Plain is the Func of a strategy, which has only an outcome to tell.
+func Plain(claim func(context.Context, scenarios.Claim) (scenarios.Outcome, error)) Func {
+	return func(ctx context.Context, c scenarios.Claim) (Answer, error) {
+		outcome, err := claim(ctx, c)
+		return Answer{Outcome: outcome}, err
+	}
+}
+
+// Ended is a claim that has run its course.
+type Ended struct {
+	scenarios.Record
+	Reply *Reply
+}

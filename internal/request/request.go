@@ -1,0 +1,165 @@
+// Package request turns a curl-like description of a request into the HTTP/1.1
+// bytes of each claim. Its errors never quote a URL or a header's value.
+package request
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Spec is a request as the user gave it.
+type Spec struct {
+	Method  string
+	URL     string
+	Headers []Header
+	Data    *string // nil for no body
+}
+
+// Origin is where a request goes.
+type Origin struct {
+	TLS        bool
+	Host, Port string
+}
+
+// Addr is what to dial.
+func (o Origin) Addr() string { return net.JoinHostPort(o.Host, o.Port) }
+
+func (o Origin) String() string {
+	if o.TLS {
+		return "https://" + o.Addr()
+	}
+	return "http://" + o.Addr()
+}
+
+// Template makes one request for each claim.
+type Template struct {
+	Origin Origin
+	Head   bool // its replies have no body
+	Close  bool // it asks for the connection to be closed
+
+	// Secrets is what no report may show, should the service echo it.
+	Secrets []string
+
+	line, headers, body template
+	sized               bool
+}
+
+var urlParts = regexp.MustCompile(`(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*)://)?([^/?#]*)([^#]*)`)
+
+// New checks a request. The method must be valid.
+func New(spec Spec) (*Template, error) {
+	parts := urlParts.FindStringSubmatch(strings.TrimSpace(spec.URL))
+	u, err := parseOrigin(cmp.Or(strings.ToLower(parts[1]), "http"), parts[2])
+	if err != nil {
+		return nil, err
+	}
+	t := &Template{Origin: Origin{u.Scheme == "https", u.Hostname(), u.Port()}, Head: spec.Method == "HEAD"}
+	if t.Origin.Port == "" {
+		t.Origin.Port = map[bool]string{false: "80", true: "443"}[t.Origin.TLS]
+	}
+	t.line = requestLine(spec.Method, parts[3])
+	t.Secrets = secrets(spec)
+
+	defaults := []Header{{name: "Host", value: u.Host}, {name: "User-Agent", value: "seckill"}, {name: "Accept", value: "*/*"}}
+	if u.User != nil {
+		password, _ := u.User.Password()
+		login := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+		defaults = append(defaults, Header{name: "Authorization", value: "Basic " + login})
+		t.Secrets = append(t.Secrets, password, login)
+	}
+	if spec.Data != nil {
+		defaults = append(defaults, Header{name: "Content-Type", value: guessType(*spec.Data)})
+	}
+	headers := merge(defaults, spec.Headers)
+	t.headers = parse(lines(headers), always(inHeader))
+	t.Close = strings.EqualFold(valueOf(headers, "Connection"), "close")
+	if spec.Data != nil {
+		t.body = parse(*spec.Data, escapeFor(valueOf(headers, "Content-Type")))
+	}
+	t.sized = spec.Data != nil || spec.Method != "GET" && !t.Head
+	return t, nil
+}
+
+func parseOrigin(scheme, authority string) (*url.URL, error) {
+	u, err := url.Parse(scheme + "://" + authority)
+	switch {
+	case scheme != "http" && scheme != "https":
+		return nil, errors.New("it must begin with http:// or https://")
+	case strings.Contains(authority, "{{"):
+		return nil, errors.New("a placeholder cannot be in the host, since connections are opened beforehand")
+	case err != nil || u.Hostname() == "":
+		return nil, errors.New("it is malformed; use http://host:port/path, and percent-encode any of @ : / ? # % in a password")
+	}
+	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16); err != nil || port == 0 {
+		return nil, errors.New("its port must be from 1 to 65535")
+	}
+	return u, nil
+}
+
+// requestLine leaves the target as typed, but for what a request line cannot hold.
+func requestLine(method, target string) template {
+	tidy := func(literal string) string {
+		return string(percentEncode(nil, literal, func(b byte) bool { return b <= ' ' || b >= 0x7f }))
+	}
+	t := parse("/"+strings.TrimPrefix(target, "/"), always(inQuery))
+	t.first = fmt.Sprintf("%s %s", method, tidy(t.first))
+	for i := range t.holes {
+		t.holes[i].then = tidy(t.holes[i].then)
+	}
+	return t
+}
+
+var startsAsJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
+
+func guessType(data string) string {
+	if startsAsJSON.MatchString(data) {
+		return "application/json"
+	}
+	return "application/x-www-form-urlencoded"
+}
+
+func escapeFor(contentType string) func(string) escape {
+	switch kind, _, _ := strings.Cut(strings.ToLower(contentType), ";"); {
+	case strings.Contains(kind, "json"):
+		return inJSON()
+	case strings.Contains(kind, "xml"):
+		return always(inXML)
+	case strings.Contains(kind, "urlencoded"):
+		return always(inQuery)
+	}
+	return always(verbatim)
+}
+
+// Names returns the placeholders, each once. A nil template has none.
+func (t *Template) Names() (names []string) {
+	if t == nil {
+		return nil
+	}
+	for _, h := range slices.Concat(t.line.holes, t.headers.holes, t.body.holes) {
+		if !slices.Contains(names, h.name) {
+			names = append(names, h.name)
+		}
+	}
+	return names
+}
+
+// Fill writes one request into buffer, and returns it.
+func (t *Template) Fill(buffer []byte, values Values) []byte {
+	buffer = append(t.line.fill(buffer[:0], values), " HTTP/1.1\r\n"...)
+	buffer = t.headers.fill(buffer, values)
+	if !t.sized {
+		return append(buffer, "\r\n"...)
+	}
+	headEnd := len(buffer)
+	buffer = t.body.fill(buffer, values)
+	length := "Content-Length: " + strconv.Itoa(len(buffer)-headEnd) + "\r\n\r\n"
+	return slices.Insert(buffer, headEnd, []byte(length)...)
+}

@@ -1,0 +1,133 @@
+package request
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Values gives the text of each placeholder for one claim.
+type Values func(name string) string
+
+// escape appends a value as the place where it lands needs it.
+type escape func(dst []byte, value string) []byte
+
+// template is text with placeholders: each hole is followed by a literal.
+type template struct {
+	first string
+	holes []hole
+}
+
+type hole struct {
+	name   string
+	escape escape
+	then   string
+}
+
+var placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
+
+// Literal returns text without its placeholders.
+func Literal(text string) string { return placeholder.ReplaceAllString(text, "") }
+
+// Name is how a placeholder or a column is looked up: in any letter case, and
+// with a space, - or _ between its words. A path into a reply stays as it is.
+func Name(text string) string {
+	if strings.HasPrefix(text, "json.") {
+		return text
+	}
+	return strings.Join(strings.Fields(strings.NewReplacer("-", " ", "_", " ").Replace(strings.ToLower(text))), "_")
+}
+
+// parse calls escapeAfter with each stretch of literal text, in order, for the
+// escape of the hole that follows it.
+func parse(text string, escapeAfter func(literal string) escape) template {
+	literals := placeholder.Split(text, -1)
+	t := template{first: literals[0]}
+	for i, match := range placeholder.FindAllStringSubmatch(text, -1) {
+		t.holes = append(t.holes, hole{Name(match[1]), escapeAfter(literals[i]), literals[i+1]})
+	}
+	return t
+}
+
+func always(e escape) func(string) escape { return func(string) escape { return e } }
+
+func (t template) fill(dst []byte, values Values) []byte {
+	dst = append(dst, t.first...)
+	for _, h := range t.holes {
+		dst = append(h.escape(dst, values(h.name)), h.then...)
+	}
+	return dst
+}
+
+// Spellings returns the forms in which a service may echo a value that it was sent.
+func Spellings(value string) []string {
+	spellings := []string{value}
+	if inURL := url.QueryEscape(value); inURL != value {
+		spellings = append(spellings, inURL, string(inQuery(nil, value)), string(inJSONString(nil, value)), html.EscapeString(value))
+	}
+	return spellings
+}
+
+// inQuery is right for a path and a form too, since it spells a space %20.
+func inQuery(dst []byte, value string) []byte {
+	return append(dst, strings.ReplaceAll(url.QueryEscape(value), "+", "%20")...)
+}
+
+// inHeader encodes only what would end the header, so that tokens pass unchanged.
+func inHeader(dst []byte, value string) []byte {
+	return percentEncode(dst, value, isControl)
+}
+
+func isControl(b byte) bool { return b < ' ' && b != '\t' || b == 0x7f }
+
+func percentEncode(dst []byte, text string, needsIt func(byte) bool) []byte {
+	for _, b := range []byte(text) {
+		if needsIt(b) {
+			dst = fmt.Appendf(dst, "%%%02X", b)
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
+
+func inXML(dst []byte, value string) []byte { return append(dst, html.EscapeString(value)...) }
+
+func verbatim(dst []byte, value string) []byte { return append(dst, value...) }
+
+func inJSONString(dst []byte, value string) []byte {
+	quoted, _ := json.Marshal(value) // a string always can be
+	return append(dst, quoted[1:len(quoted)-1]...)
+}
+
+var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+
+// asJSONValue is a number if the text is one, and otherwise a string.
+func asJSONValue(dst []byte, value string) []byte {
+	if jsonNumber.MatchString(value) {
+		return append(dst, value...)
+	}
+	return append(inJSONString(append(dst, '"'), value), '"')
+}
+
+// inJSON follows the quotes, to know whether a hole is inside a string.
+func inJSON() func(string) escape {
+	quoted := false
+	return func(literal string) escape {
+		for i := 0; i < len(literal); i++ {
+			switch literal[i] {
+			case '\\':
+				i++
+			case '"':
+				quoted = !quoted
+			}
+		}
+		if quoted {
+			return inJSONString
+		}
+		return asJSONValue
+	}
+}

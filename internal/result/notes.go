@@ -1,0 +1,39 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+// notes says what a reader should know before trusting a result.
+func (t *Tally) notes(res *report.Result) []string {
+	notes := []string{}
+	add := func(when bool, note string) {
+		if when {
+			notes = append(notes, note)
+		}
+	}
+	broke := func(rules ...scenarios.Rule) bool {
+		return slices.ContainsFunc(rules, func(rule scenarios.Rule) bool { _, ok := res.Witnesses[rule]; return ok })
+	}
+	if counter := t.sum.Counter; counter != nil && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
+		notes = append(notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
+	}
+
+	grants := slices.DeleteFunc(slices.Clone(res.Replies), func(r report.Reply) bool { return r.Outcome != scenarios.Granted })
+	add(len(grants) > 1, "Warning: the replies counted as granted look like different answers. If some are not grants, these counts are wrong; say which is which with --granted, --sold-out and the like.")
+	add(broke(scenarios.Oversells, scenarios.DoubleGrants, scenarios.LostGrants) && slices.ContainsFunc(grants, func(r report.Reply) bool { return r.Status == 202 }),
+		"Warning: status 202 was counted as granted. If it means queued, give --queued status=202 and --poll-url.")
+	add(t.sum.Findings.SharedOrders, "Warning: different users were given the same --grant-id. Each counts as a grant; check that the field names the order.")
+	add(t.rules.Unprepared && broke(scenarios.Undersells, scenarios.FalseRefusals, scenarios.PhantomGrants),
+		"Without --setup, the sale is taken to begin with all its stock and no winners. Coupons granted before this run would explain undersells, false refusals and phantom grants.")
+	add(res.Backend == scenarios.HTTP && broke(scenarios.LostGrants) && !broke(scenarios.Oversells, scenarios.DoubleGrants),
+		"If the service stores its grants after it replies, give --settle time to finish before the audit.")
+	add(t.sum.Unaudited != "", "Lost grants and phantom grants went unchecked: "+t.sum.Unaudited+".")
+	return notes
+}

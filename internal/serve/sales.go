@@ -1,0 +1,88 @@
+package serve
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"seckill/internal/backend"
+	"seckill/internal/config"
+	"seckill/scenarios"
+)
+
+// mostSales bounds the memory that made-up sale names can take. A sale that is
+// forgotten is still in the store, and its next claim joins it again.
+const mostSales = 10_000
+
+// sale is one sale, as this instance knows it.
+type sale struct {
+	*backend.Sale
+	soldOut atomic.Bool
+}
+
+// sales joins each sale at its first claim.
+type sales struct {
+	*config.Serve
+	store backend.Backend
+
+	// turn is held while joining. A channel, so that waiting heeds a deadline.
+	turn chan struct{}
+
+	mu    sync.RWMutex
+	known map[string]*sale
+}
+
+func newSales(cfg *config.Serve, store backend.Backend) *sales {
+	return &sales{Serve: cfg, store: store, turn: make(chan struct{}, 1), known: map[string]*sale{}}
+}
+
+// joined returns nil for a sale that this instance has not joined.
+func (s *sales) joined(id string) *sale {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.known[id]
+}
+
+// join sets the sale up, which leaves it alone if another instance already has.
+func (s *sales) join(ctx context.Context, id string) (*sale, error) {
+	if known := s.joined(id); known != nil {
+		return known, nil
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if known := s.joined(id); known != nil {
+		return known, nil
+	}
+	joined, err := s.store.Join(ctx, s.Entry, s.about(id))
+	if err == nil {
+		err = joined.Setup(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.known) == mostSales {
+		clear(s.known)
+	}
+	s.known[id] = &sale{Sale: joined}
+	return s.known[id], nil
+}
+
+func (s *sales) about(id string) scenarios.Sale {
+	return scenarios.Sale{ID: id, Scenario: s.Entry.Scenario, Stock: s.Stock}
+}
+
+// warm opens the connections that all sales share, and writes nothing.
+func (s *sales) warm(ctx context.Context) error {
+	joined, err := s.store.Join(ctx, s.Entry, s.about(defaultSale))
+	if err != nil {
+		return err
+	}
+	return joined.Warm(ctx)
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// repliesShown is how many replies of each outcome fit a screen; the JSON has more.
+const repliesShown = 3
+
+// replies shows what the user's own code said, under the outcome it was taken for.
+func (p *page) replies(res Result) {
+	if len(res.Replies) == 0 {
+		return
+	}
+	width := max(len("replies"), len(humanize.Comma(res.Claims)))
+	p.line("")
+	p.line(fmt.Sprintf("%-17s %*s", "counted as", width, "replies"))
+	for _, outcome := range scenarios.Outcomes() {
+		replies := slices.DeleteFunc(slices.Clone(res.Replies), func(r Reply) bool { return r.Outcome != outcome })
+		if len(replies) > repliesShown+1 {
+			rest := Reply{Text: "(other replies)"}
+			for _, r := range replies[repliesShown:] {
+				rest.Count += r.Count
+			}
+			replies = append(replies[:repliesShown], rest)
+		}
+		name := outcome.String()
+		for _, r := range replies {
+			if r.Status != 0 {
+				r.Text = strconv.Itoa(r.Status) + " " + r.Text
+			}
+			line := []rune(fmt.Sprintf("  %-15s %*s  %s", name, width, humanize.Comma(r.Count), redact.Printable(r.Text)))
+			if len(line) > pageWidth {
+				line = append(line[:pageWidth-1], '…')
+			}
+			p.line(string(line))
+			name = ""
+		}
+	}
+}
