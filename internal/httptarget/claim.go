@@ -120,7 +120,9 @@ func (c *claim) decide(outcome scenarios.Outcome, r reply.Reply) {
 			return
 		}
 	}
-	c.answer.Outcome = outcome
+	if c.answer.Outcome = outcome; outcome == scenarios.Granted {
+		c.granted.Store(true)
+	}
 }
 
 // keep masks before it cuts, since half a token would no longer be found.

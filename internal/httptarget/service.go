@@ -81,6 +81,7 @@ type sale struct {
 	users         users
 	secrets       []string // of the requests, apart from the accounts
 	claims, polls *client
+	granted       atomic.Bool
 }
 
 func (b *target) Join(_ context.Context, _ catalogue.Entry, about scenarios.Sale) (*backend.Sale, error) {
@@ -152,7 +153,12 @@ func (s *sale) audit(ctx context.Context) (scenarios.Audit, error) {
 	if err != nil {
 		return audit, err
 	}
-	return s.users.rename(audit)
+	audit, allStrangers := s.users.rename(audit)
+	if overBeforehand := s.Setup == "" && !s.granted.Load(); allStrangers && !overBeforehand {
+		// Far likelier another column, or another sale, than every coupon gone astray.
+		return audit, errors.New("none of its holders is a user of this sale; list them as {{user}} spells them, or print only the number")
+	}
+	return audit, nil
 }
 
 // mask hides every secret of the sale. It is too slow for each claim.

@@ -1,7 +1,6 @@
 package httptarget
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -96,10 +95,11 @@ func (u *users) namer() func(holder string) (string, bool) {
 	}
 }
 
-// rename puts an audit's holders under the names that the records use.
-func (u *users) rename(audit scenarios.Audit) (scenarios.Audit, error) {
+// rename puts an audit's holders under the names that the records use. It also
+// reports whether every coupon issued went to somebody outside the sale.
+func (u *users) rename(audit scenarios.Audit) (_ scenarios.Audit, allStrangers bool) {
 	if len(audit.Holders) == 0 {
-		return audit, nil
+		return audit, false
 	}
 	named, holders := u.namer(), map[string]int64{}
 	var held int64
@@ -109,9 +109,6 @@ func (u *users) rename(audit scenarios.Audit) (scenarios.Audit, error) {
 		holders[name] += coupons
 		held, anyUser = held+coupons, anyUser || isUser
 	}
-	if audit.Holders = holders; !anyUser && held == audit.Issued {
-		// Far likelier another column, or an earlier sale, than every coupon gone astray.
-		return audit, errors.New("none of its holders is a user of this sale; list them as {{user}} spells them, or print only the number")
-	}
-	return audit, nil
+	audit.Holders = holders
+	return audit, !anyUser && held == audit.Issued
 }

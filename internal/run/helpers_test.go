@@ -20,11 +20,12 @@ import (
 	"seckill/scenarios/catalogue"
 )
 
-func configure(t *testing.T, args string) *config.Run {
+// configure splits args at its spaces, and takes each of whole as it is.
+func configure(t *testing.T, args string, whole ...string) *config.Run {
 	t.Helper()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	bound := config.Bind(flags)
-	if err := flags.Parse(strings.Fields(args)); err != nil {
+	if err := flags.Parse(append(strings.Fields(args), whole...)); err != nil {
 		t.Fatal(err)
 	}
 	cfg, err := bound.Resolve()
@@ -42,9 +43,9 @@ func execute(ctx context.Context, cfg *config.Run) *report.Report {
 	return r
 }
 
-func seckill(t *testing.T, args string) *report.Report {
+func seckill(t *testing.T, args string, whole ...string) *report.Report {
 	t.Helper()
-	return execute(t.Context(), configure(t, args))
+	return execute(t.Context(), configure(t, args, whole...))
 }
 
 func only(t *testing.T, r *report.Report) report.Result {
