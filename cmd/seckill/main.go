@@ -27,7 +27,7 @@ func main() {
 	root := &cobra.Command{
 		Use:           "seckill",
 		Short:         "Load-test a flash sale, and count its double-grants and oversells",
-		Example:       "  seckill run --scenario=stock --c=500\n  seckill list",
+		Example:       "  seckill run --scenario=stock --c=500\n  seckill run --scenario=stock --stock=100 --url http://localhost:8080/claim\n  seckill list",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

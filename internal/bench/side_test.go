@@ -31,13 +31,14 @@ func medians(b *testing.B, sides ...side) []float64 {
 	}
 	medians := make([]float64, len(sides))
 	for i, s := range sides {
-		slices.Sort(rates[i])
-		medians[i] = rates[i][runs/2]
-		b.Logf("%-40s median %7.0f/s, from %.0f to %.0f", s.name, medians[i], rates[i][0], rates[i][runs-1])
+		medians[i] = median(rates[i])
+		b.Logf("%-40s median %7.0f/s, from %.0f to %.0f", s.name, medians[i], slices.Min(rates[i]), slices.Max(rates[i]))
 	}
 	b.ReportMetric(0, "ns/op")
 	return medians
 }
+
+func median(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
 
 func atLeast(b *testing.B, target, ratio float64, peer string) {
 	b.Helper()
@@ -64,10 +65,10 @@ func build(b *testing.B) string {
 }
 
 // held runs one strategy. Its figures count only if every check was made and passed.
-func held(b *testing.B, binary, args string) report.Result {
+func held(b *testing.B, binary, args string, whole ...string) report.Result {
 	b.Helper()
 	var r report.Report
-	if err := json.Unmarshal(output(b, binary, strings.Fields("run --strict --format=json "+args)...), &r); err != nil {
+	if err := json.Unmarshal(output(b, binary, append(strings.Fields("run --strict --format=json "+args), whole...)...), &r); err != nil {
 		b.Fatal(err)
 	}
 	if len(r.Results) != 1 || r.Results[0].Status != scenarios.Held {
