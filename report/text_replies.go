@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -31,8 +32,11 @@ func (p *page) replies(res Result) {
 			}
 			replies = append(replies[:repliesShown], rest)
 		}
-		name := outcome.String()
+		name, shared := outcome.String(), sharedStart(replies)
 		for _, r := range replies {
+			if rest, ok := strings.CutPrefix(r.Text, shared); ok && shared != "" {
+				r.Text = "…" + rest
+			}
 			if r.Status != 0 {
 				r.Text = strconv.Itoa(r.Status) + " " + r.Text
 			}
@@ -44,4 +48,22 @@ func (p *page) replies(res Result) {
 			name = ""
 		}
 	}
+}
+
+// sharedStart is what to leave out of long replies, so that a line reaches the
+// place where the commonest two differ.
+func sharedStart(replies []Reply) string {
+	const fits, context = 45, 15
+	if len(replies) < 2 {
+		return ""
+	}
+	a, b := []rune(replies[0].Text), []rune(replies[1].Text)
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same < fits {
+		return ""
+	}
+	return string(a[:same-context])
 }

@@ -31,6 +31,9 @@ func (o *Options) command(seed int64) string {
 			if len(values) > 1 {
 				source += fmt.Sprintf("_%d", i+1)
 			}
+			if name == "data" { // empty data is no error, so the shell must object
+				source = "{" + source + ":?}"
+			}
 			switch {
 			case !f.Changed || mayBeSecret(name, value):
 				words = append(words, fmt.Sprintf(`--%s="$%s"`, name, source))

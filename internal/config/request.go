@@ -33,7 +33,7 @@ func (o *ServiceOptions) resolveRequests(s *httptarget.Service) (err error) {
 		return nil
 	}
 	headers := slices.DeleteFunc(spec.Headers, func(h request.Header) bool { return h.Is("Content-Type") })
-	if s.Poll, err = request.New(request.Spec{Method: "GET", URL: o.PollURL, Headers: headers}); err != nil {
+	if s.Poll, err = request.New(request.Spec{Method: "GET", URL: o.PollURL, Headers: headers, Follows: s.Request}); err != nil {
 		return fmt.Errorf("--poll-url: %w", err)
 	}
 	return nil

@@ -74,3 +74,19 @@ func parseHolders(list gjson.Result) (audit scenarios.Audit, err error) {
 	})
 	return audit, err
 }
+
+// head keeps the start of a command's output.
+type head struct {
+	text   bytes.Buffer
+	room   int
+	onFull func()
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	if len(p) > h.room {
+		h.onFull()
+	}
+	kept, _ := h.text.Write(p[:min(len(p), h.room)])
+	h.room -= kept
+	return len(p), nil
+}

@@ -2,7 +2,6 @@
 package hook
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -33,14 +32,20 @@ func (c Command) run(ctx context.Context, sale scenarios.Sale, stdout io.Writer)
 	defer cancel()
 	cmd := shell(ctx, c.Line)
 	cmd.Env = append(os.Environ(), "SECKILL_SALE="+sale.ID, "SECKILL_STOCK="+strconv.FormatInt(sale.Stock, 10))
-	stderr := &head{room: 64 << 10}
+	// Not a pipe: a service that the command starts in the background must be able to go on logging.
+	stderr, err := os.CreateTemp("", "seckill-hook-")
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = stderr.Close(), os.Remove(stderr.Name()) }()
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	cmd.WaitDelay = time.Second // for what it started in the background, and left on the pipes
+	cmd.WaitDelay = time.Second // for what it started in the background, and left on stdout
 
-	err := cmd.Run()
-	switch said := strings.TrimSpace(c.Mask(stderr.text.String())); {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+	if err = cmd.Run(); err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
+	}
+	printed, _ := io.ReadAll(io.NewSectionReader(stderr, 0, 64<<10))
+	switch said := strings.TrimSpace(c.Mask(string(printed))); {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("it was still running after %v; a longer --timeout extends that", c.Limit)
 	case said == "":
@@ -49,20 +54,4 @@ func (c Command) run(ctx context.Context, sale scenarios.Sale, stdout io.Writer)
 		lines := strings.Split(said, "\n") // a trace ends with its cause
 		return fmt.Errorf("%w: %s", err, strings.Join(lines[max(len(lines)-3, 0):], " "))
 	}
-}
-
-// head keeps the start of a command's output.
-type head struct {
-	text   bytes.Buffer
-	room   int
-	onFull func()
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	if len(p) > h.room && h.onFull != nil {
-		h.onFull()
-	}
-	kept, _ := h.text.Write(p[:min(len(p), h.room)])
-	h.room -= kept
-	return len(p), nil
 }

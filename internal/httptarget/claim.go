@@ -101,11 +101,11 @@ func (c *claim) follow(ctx context.Context) (err error) {
 // claim: that is in the queue, and may yet be granted.
 func (c *claim) readPoll(r reply.Reply) {
 	c.keep(r)
-	outcome, given := c.Rules.Outcome(r)
-	if c.Rules.Queued(r) || outcome == scenarios.Shed || !given && r.Status >= 500 {
+	outcome, _ := c.Rules.Outcome(r)
+	if c.Rules.Queued(r) || outcome == scenarios.Shed || r.Status >= 500 && !outcome.Decided() {
 		return
 	}
-	if outcome == scenarios.Failed && !given {
+	if outcome == scenarios.Failed && r.Status >= 400 {
 		outcome = scenarios.Unknown
 	}
 	c.queued = false

@@ -2,6 +2,7 @@ package httptarget
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -160,10 +161,13 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, value
 		return nil, nil
 	}
 	body, err := conn.response.BodyUncompressedWithLimit(largestReply)
+	if errors.Is(err, fasthttp.ErrContentEncodingUnsupported) { // "identity", or a charset by mistake
+		body, err = conn.response.Body(), nil
+	}
 	if err != nil {
 		return nil, unreadable(err, conn.deadline)
 	}
-	return body, nil
+	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
 }
 
 var (

@@ -112,7 +112,9 @@ func (s *sale) command(line string) hook.Command {
 // setup reads the accounts last, since the command may be what writes them.
 func (s *sale) setup(ctx context.Context) error {
 	if s.Setup != "" {
-		if err := s.command(s.Setup).Run(ctx, s.about); err != nil {
+		command := s.command(s.Setup)
+		command.Mask = s.maskSetup
+		if err := command.Run(ctx, s.about); err != nil {
 			return err
 		}
 	}
@@ -164,6 +166,15 @@ func (s *sale) audit(ctx context.Context) (scenarios.Audit, error) {
 // mask hides every secret of the sale. It is too slow for each claim.
 func (s *sale) mask(text string) string {
 	return redact.Values(text, s.secrets, s.users.secrets)
+}
+
+// maskSetup hides the accounts that a failed set-up may have quoted, as far as
+// the file can be read.
+func (s *sale) maskSetup(text string) string {
+	if s.Accounts != nil {
+		s.users, _ = readAccounts(*s.Accounts, s.load)
+	}
+	return s.mask(text)
 }
 
 func spellings(values []string) (all []string) {

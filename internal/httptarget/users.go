@@ -38,20 +38,19 @@ func readAccounts(file accounts.File, load backend.Load) (users, error) {
 	if err != nil {
 		return users{}, err
 	}
+	u := users{table: table, byName: map[string]*accounts.Account{}}
+	for i := range table.Accounts {
+		u.byName[u.name(int64(i))] = &table.Accounts[i]
+		u.secrets = append(u.secrets, spellings(table.Accounts[i].Cells)...)
+	}
 	if found := int64(len(table.Accounts)); found < load.Users() {
 		err = fmt.Errorf("%s has too few accounts: %s claims at %s per user need %s, and it has %s", file.Path,
 			humanize.Comma(load.Claims), humanize.Comma(load.Clicks), humanize.Comma(load.Users()), humanize.Comma(found))
 		if found > 0 {
 			err = fmt.Errorf("%w; add more, or give --claims=%d", err, found*load.Clicks)
 		}
-		return users{}, err
 	}
-	u := users{table: table, byName: map[string]*accounts.Account{}}
-	for i := range table.Accounts {
-		u.byName[u.name(int64(i))] = &table.Accounts[i]
-		u.secrets = append(u.secrets, spellings(table.Accounts[i].Cells)...)
-	}
-	return u, nil
+	return u, err
 }
 
 func (u *users) name(i int64) string {
@@ -96,19 +95,18 @@ func (u *users) namer() func(holder string) (string, bool) {
 }
 
 // rename puts an audit's holders under the names that the records use. It also
-// reports whether every coupon issued went to somebody outside the sale.
+// reports whether every holder is somebody outside the sale.
 func (u *users) rename(audit scenarios.Audit) (_ scenarios.Audit, allStrangers bool) {
 	if len(audit.Holders) == 0 {
 		return audit, false
 	}
 	named, holders := u.namer(), map[string]int64{}
-	var held int64
 	var anyUser bool
 	for holder, coupons := range audit.Holders {
 		name, isUser := named(holder)
 		holders[name] += coupons
-		held, anyUser = held+coupons, anyUser || isUser
+		anyUser = anyUser || isUser
 	}
 	audit.Holders = holders
-	return audit, !anyUser && held == audit.Issued
+	return audit, !anyUser
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
 	"seckill/internal/backend"
 	"seckill/scenarios"
 )
+
+var userID = regexp.MustCompile(`^\d+$`)
 
 // Audit reads whichever of the two keys the script has used. It also gives the
 // script's keys a TTL, in case they are kept.
@@ -24,6 +28,9 @@ func (s *strategy) Audit(ctx context.Context) (audit scenarios.Audit, err error)
 	}
 	err = s.eachKey(ctx, func(pipe redis.Pipeliner, key string) { pipe.Expire(ctx, key, scenarios.SaleTTL) })
 
+	if len(holders) > 0 && !slices.ContainsFunc(holders, userID.MatchString) {
+		return audit, errors.New("KEYS[2] holds no user ids; store ARGV[1] there as it is, and other records under the prefix ARGV[4]")
+	}
 	// A set cannot show a user's second coupon, which the stock scenario allows.
 	if len(holders) > 0 && (repeats || s.sale.Scenario.LimitsUsers()) {
 		audit.Holders = map[string]int64{}
@@ -66,8 +73,8 @@ func (s *strategy) Remove(ctx context.Context) error {
 func (s *strategy) eachKey(ctx context.Context, do func(redis.Pipeliner, string)) error {
 	_, err := s.rdb.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		keys := s.rdb.Scan(ctx, 0, s.prefix+"*", 1000).Iterator()
-		for keys.Next(ctx) {
-			do(pipe, keys.Val())
+		for key := range keys.Vals(ctx) {
+			do(pipe, key)
 		}
 		return keys.Err()
 	})

@@ -70,13 +70,13 @@ func (s *strategy) reset(ctx context.Context) error {
 // checkCodes catches a script that returns 0 for success, as many do. Read by
 // the default codes, it would be accused of everything.
 func (s *strategy) checkCodes(ctx context.Context) error {
-	value, err := s.run(ctx, scenarios.Claim{User: "1"}).Result()
-	if _, fromRedis := errors.AsType[redis.Error](err); err != nil && !fromRedis {
+	text, err := replyText(s.run(ctx, scenarios.Claim{User: "1"}))
+	if err != nil {
 		return fmt.Errorf("the script gave no reply to a first claim: %w", err)
 	}
-	code, isNumber := value.(int64)
-	outcome, given := s.rules.Outcome(reply.Reply{Body: strconv.AppendInt(nil, code, 10)})
-	if isNumber && !given && s.sale.Stock > 0 && (outcome == scenarios.SoldOut || outcome == scenarios.AlreadyClaimed) {
+	code, err := strconv.Atoi(text)
+	outcome, given := s.rules.Outcome(reply.Reply{Body: []byte(text)})
+	if err == nil && !given && s.sale.Stock > 0 && (outcome == scenarios.SoldOut || outcome == scenarios.AlreadyClaimed) {
 		return backend.BadInput{Err: fmt.Errorf("--lua: the script returned %d to the first claim of a fresh sale, and by default that means %s; "+
 			"name its codes, as in --granted=0 --sold-out=1 --already-claimed=2", code, outcome)}
 	}

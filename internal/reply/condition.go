@@ -67,7 +67,7 @@ func parseTest(text string, source Source) (t test, err error) {
 	if t.value == "" {
 		return t, fmt.Errorf(`%s has no value after it; write "" for an empty one`, parts[2])
 	}
-	if n := len(t.value); n > 1 && t.value[0] == t.value[n-1] && strings.Contains(`"'`, t.value[:1]) {
+	if n := len(t.value); n > 1 && t.value[0] == t.value[n-1] && (t.value[0] == '"' || t.value[0] == '\'') {
 		t.value = t.value[1 : n-1]
 	}
 

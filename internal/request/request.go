@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -21,6 +22,9 @@ type Spec struct {
 	URL     string
 	Headers []Header
 	Data    *string // nil for no body
+
+	// Follows is a request whose URL's password this one shares, at the same origin.
+	Follows *Template
 }
 
 // Origin is where a request goes.
@@ -50,6 +54,7 @@ type Template struct {
 
 	line, headers, body template
 	sized               bool
+	login               []Header // from the URL
 }
 
 var urlParts = regexp.MustCompile(`(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*)://)?([^/?#]*)([^#]*)`)
@@ -61,7 +66,7 @@ func New(spec Spec) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{Origin: Origin{u.Scheme == "https", u.Hostname(), u.Port()}, Head: spec.Method == "HEAD"}
+	t := &Template{Origin: Origin{u.Scheme == "https", u.Hostname(), u.Port()}, Head: spec.Method == http.MethodHead}
 	if t.Origin.Port == "" {
 		t.Origin.Port = map[bool]string{false: "80", true: "443"}[t.Origin.TLS]
 	}
@@ -72,9 +77,12 @@ func New(spec Spec) (*Template, error) {
 	if u.User != nil {
 		password, _ := u.User.Password()
 		login := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		defaults = append(defaults, Header{name: "Authorization", value: "Basic " + login})
+		t.login = []Header{{name: "Authorization", value: "Basic " + login}}
 		t.Secrets = append(t.Secrets, password, login)
+	} else if spec.Follows != nil && spec.Follows.Origin == t.Origin {
+		t.login = spec.Follows.login
 	}
+	defaults = append(defaults, t.login...)
 	if spec.Data != nil {
 		defaults = append(defaults, Header{name: "Content-Type", value: guessType(*spec.Data)})
 	}
@@ -84,7 +92,7 @@ func New(spec Spec) (*Template, error) {
 	if spec.Data != nil {
 		t.body = parse(*spec.Data, escapeFor(valueOf(headers, "Content-Type")))
 	}
-	t.sized = spec.Data != nil || spec.Method != "GET" && !t.Head
+	t.sized = spec.Data != nil || spec.Method != http.MethodGet && !t.Head
 	return t, nil
 }
 

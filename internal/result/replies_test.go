@@ -17,7 +17,7 @@ func TestRepliesAreGroupedByWhatTheySay(t *testing.T) {
 		for i := range n {
 			text := fmt.Sprintf(`{"code":0,"order":"%x","at":"10:04:%02d.%d"}`, random.Uint64(), i%60, i)
 			if i == 3 {
-				text = `{"code":401,"order":"none","at":"10:04:03.3"}`
+				text = `{"code":40100001,"order":"none","at":"10:04:03.3"}`
 			}
 			groups.add(replyKey{scenarios.Granted, load.Reply{Status: 200, Text: text}}, 1)
 		}
@@ -25,7 +25,7 @@ func TestRepliesAreGroupedByWhatTheySay(t *testing.T) {
 		for _, r := range groups.list() {
 			got = append(got, fmt.Sprint(r.Count, r.Text))
 		}
-		want := []string{fmt.Sprint(n-1, `{"code":0,"order":"*","at":"*"}`), `1{"code":401,"order":"*","at":"*"}`}
+		want := []string{fmt.Sprint(n-1, `{"code":0,"order":"*","at":"*"}`), `1{"code":40100001,"order":"*","at":"*"}`}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}

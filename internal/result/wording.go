@@ -85,8 +85,8 @@ func blankVarying(wordings []wording) {
 	}
 }
 
-// isSerial is true of more digits than a code has. A time in seconds takes few
-// values in one burst, and would pass for a code.
+// isSerial is true of a time of day, and of more digits than a code has. A time
+// in seconds takes few values in one burst, and would pass for a code.
 func isSerial(word string) bool {
 	digits := 0
 	for _, b := range []byte(word) {
@@ -94,5 +94,5 @@ func isSerial(word string) bool {
 			digits++
 		}
 	}
-	return digits > 6
+	return digits > 9 || strings.Contains(word, ":")
 }

@@ -36,8 +36,8 @@ func TestSetupRunsBeforeEachSaleAndMayWriteTheUsers(t *testing.T) {
 
 func TestFailedSetupSendsNothing(t *testing.T) {
 	s := openShop(t, correct)
-	r := seckill(t, s.flags(), "--setup=echo no such table >&2; exit 7")
-	if res := only(t, r); r.Verdict != report.Inconclusive || !strings.Contains(res.Reason, "exit status 7: no such table") || len(s.seen) > 0 {
+	r := seckill(t, s.flags(), "--setup=echo no such table for ann >&2; exit 7", "--users-file="+write(t, "users.csv", "user\nann\n"))
+	if res := only(t, r); r.Verdict != report.Inconclusive || !strings.Contains(res.Reason, "exit status 7: no such table for ***") || len(s.seen) > 0 {
 		t.Errorf("%s (%s), after %d claims", r.Verdict, res.Reason, len(s.seen))
 	}
 }

@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 		{"--scenario=per-user", "redis.call('RPUSH', KEYS[2], ARGV[1]); return 1", "broken, audited map[double_grants"},
 		{"--scenario=stock", "return redis.call('DECR', KEYS[1]) > 0 and 1 or 0", "undersells"},
 		{"--scenario=stock", "return " + last + " and 1 or 'later'", "inconclusive"},
+		{"--scenario=stock", "redis.call('RPUSH', KEYS[2], 'u:' .. ARGV[1]); return " + last + " and 1 or 0", "holds no user ids"},
 		{"--scenario=stock", "return redis.call('NOPE')", "inconclusive"},
 	} {
 		res := only(t, seckill(t, tc.flags+" --n=600 --redis="+server.URL+" --lua="+write(t, "claim.lua", tc.script)))

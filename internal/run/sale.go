@@ -108,7 +108,10 @@ func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audi
 			return nil, load.ErrInterrupted
 		}
 	}
-	ctx = context.WithoutCancel(ctx)
+	// The audit follows an interruption, but a user's command is ended by one.
+	if ctx.Err() != nil || !s.store.AuditedApart {
+		ctx = context.WithoutCancel(ctx)
+	}
 	if !s.store.AuditedApart && !s.store.answers(ctx) {
 		return nil, fmt.Errorf("there is no audit: %w", s.store.unusable)
 	}
@@ -118,6 +121,8 @@ func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audi
 		return &audit, nil
 	case errors.Is(err, backend.ErrNoAudit):
 		return nil, err
+	case ctx.Err() != nil:
+		return nil, load.ErrInterrupted
 	case !s.store.AuditedApart:
 		s.store.answers(ctx)
 	}

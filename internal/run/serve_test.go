@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -171,7 +172,8 @@ func TestServeFinishesItsClaimsBeforeItEnds(t *testing.T) {
 		status, _ := ask("POST", url+"/claim?user=1", "")
 		answered <- status
 	}()
-	for rdb.Exists(t.Context(), "seckill:{default}:issued").Val() == 0 && t.Context().Err() == nil { // until the claim is in flight
+	for rdb.Exists(t.Context(), "seckill:{default}:issued").Val() == 0 { // until the claim is in flight
+		time.Sleep(time.Millisecond)
 	}
 	go stop()
 	for status := -1; status != 0; { // until it takes no new ones

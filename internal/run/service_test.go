@@ -121,7 +121,7 @@ func queueing(key func(*http.Request) string) func(*shop, http.ResponseWriter, *
 }
 
 func TestServiceThatQueues(t *testing.T) {
-	const conditions = " --queued=json.state=queued --sold-out=json.state=sold_out --already-claimed=json.state=already_claimed --poll-url="
+	const conditions = " --queued=json.state=queued --sold-out=json.state=sold_out --already-claimed=json.state=already_claimed --failed=status=500 --poll-url="
 	for name, tc := range map[string]struct {
 		key  func(*http.Request) string
 		poll string

@@ -140,3 +140,16 @@ func TestReportsKeepSecretsAndEscapesOut(t *testing.T) {
 		t.Errorf("witnesses %v, replies %v", res.Witnesses, res.Replies)
 	}
 }
+
+func TestPollsLogInAndMislabelledRepliesAreRead(t *testing.T) {
+	s := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Encoding", "UTF-8")
+		_, password, _ := r.BasicAuth()
+		_, _ = fmt.Fprintf(w, "\uFEFF{\"step\":%q,\"known\":%t}", r.Method, password == "pw")
+	})
+	res := only(t, seckill(t, "--scenario=stock --stock=8 --n=8 --queued=json.step=POST --granted=json.known=true --poll-url="+s.url+
+		" --url="+strings.Replace(s.url, "//", "//me:pw@", 1)))
+	if res.Outcomes[scenarios.Granted] != 8 {
+		t.Errorf("%v, from %v", res.Outcomes, res.Replies)
+	}
+}

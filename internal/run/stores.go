@@ -68,7 +68,7 @@ func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.B
 		target, info := httptarget.Open(r.Service, load)
 		return target, info, nil
 	}
-	return r.Servers.Open(ctx, name, load)
+	return r.Open(ctx, name, load)
 }
 
 func (r *runner) noteStores(stores map[scenarios.Backend]*store) {

@@ -3,6 +3,7 @@ package servers
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/alicebob/miniredis/v2"
 )
@@ -30,5 +31,10 @@ func Embedded() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{Addr: mini.Addr(), URL: "redis://" + mini.Addr(), Stop: sync.OnceFunc(mini.Close)}, nil
+	stop := func() { // Close waits for every script, and a user's may never end
+		closed, done := context.WithTimeout(context.Background(), time.Second)
+		go func() { mini.Close(); done() }()
+		<-closed.Done()
+	}
+	return &Server{Addr: mini.Addr(), URL: "redis://" + mini.Addr(), Stop: sync.OnceFunc(stop)}, nil
 }
