@@ -49,6 +49,7 @@ func commands(b *testing.B, client *mongo.Client) float64 {
 
 // MongoDB is the backend, since it is the one that 500 clients overload.
 func BenchmarkGateway(b *testing.B) {
+	testenv.Need(b, "curl")
 	server, binary := testenv.Mongo(b), build(b)
 	client, err := mongo.Connect(options.Client().ApplyURI(server.URL))
 	if err != nil {
@@ -61,21 +62,23 @@ func BenchmarkGateway(b *testing.B) {
 	for _, gateway := range gateways {
 		urls = append(urls, serve(b, binary, "--stock=20 --mongo="+server.URL+" "+gateway))
 	}
-	type samples struct{ p99, commands, shed []float64 }
+	type samples struct{ p50, p99, commands, shed []float64 }
 	seen := make([]samples, len(gateways))
 	for range runs {
 		for i, url := range urls {
 			before := commands(b, client)
-			res := held(b, binary, "--scenario=stock --stock=20 --clicks=1 --c=500 --n=20000 --url="+url+"/claim?user={{user}}&sale={{sale}}")
+			res := held(b, binary, "--scenario=stock --stock=20 --clicks=1 --c=500 --n=20000 --url="+url+"/claim?user={{user}}&sale={{sale}}",
+				"--setup=curl -s "+url+"/audit?sale=$SECKILL_SALE") // or the first claims would wait for the collections
 			seen[i].commands = append(seen[i].commands, commands(b, client)-before)
+			seen[i].p50 = append(seen[i].p50, res.Latency.P50)
 			seen[i].p99 = append(seen[i].p99, res.Latency.P99)
 			seen[i].shed = append(seen[i].shed, float64(res.Outcomes[scenarios.Shed]))
 		}
 	}
 	for i, s := range seen {
 		p99, sent := median(s.p99)/median(seen[0].p99), median(s.commands)/median(seen[0].commands)
-		b.Logf("%-20s p99 %5.0f ms (%.2f times), %6.0f commands (%.3f times), %5.0f shed",
-			gateways[i], median(s.p99), p99, median(s.commands), sent, median(s.shed))
+		b.Logf("%-20s p50 %5.0f ms, p99 %5.0f ms (%.2f times), %6.0f commands (%.3f times), %5.0f shed",
+			gateways[i], median(s.p50), median(s.p99), p99, median(s.commands), sent, median(s.shed))
 		if i > 0 && sent > 0.5 {
 			b.Errorf("%s let %.2f of the commands through; the target is at most half", gateways[i], sent)
 		}
