@@ -1,4 +1,4 @@
-# What `seckill run` does with no flags. Each key is the name of a flag.
+# What `seckill run` does with no flags.
 scenario: [per-user, stock, combined]
 strategy: [naive, atomic]
 concurrency: 128
@@ -8,4 +8,3 @@ rounds: 1
 redis-connections: shared
 timeout: 60s
 format: text
-method: POST

@@ -3,6 +3,9 @@
 package report
 
 import (
+	"strings"
+	"time"
+
 	"seckill/scenarios"
 )
 
@@ -29,15 +32,59 @@ type Report struct {
 	Partial  bool      `json:"partial"` // claims that were planned were not sent
 	Command  string    `json:"command"` // repeats the run
 	Notes    []string  `json:"notes"`
+	Gates    []Gate    `json:"gates"` // everything that the verdict rests on
 	Skipped  []Skipped `json:"skipped"`
 	Results  []Result  `json:"results"`
 }
 
 // Subject names a strategy.
 type Subject struct {
+	Run      string             `json:"run"` // its name in a config, if any
 	Scenario scenarios.Scenario `json:"scenario"`
 	Backend  scenarios.Backend  `json:"backend"`
 	Strategy string             `json:"strategy"`
+}
+
+// String returns a name such as "peak: redis stock/atomic".
+func (s Subject) String() string {
+	if s == (Subject{}) {
+		return ""
+	}
+	return strings.TrimPrefix(s.Run+": ", ": ") + string(s.Backend) + " " + string(s.Scenario) + "/" + s.Strategy
+}
+
+// GateKind says what a gate asks for.
+type GateKind string
+
+// The kinds of gate.
+const (
+	RulesGate     GateKind = "rules"     // a strategy did as expected
+	ThresholdGate GateKind = "threshold" // a figure is within its limit
+	BaselineGate  GateKind = "baseline"  // a result is no worse than before
+	RunGate       GateKind = "run"       // what was asked for could be run
+)
+
+// Gate is one thing that a run must do to pass. The gravest verdict of its gates is the run's.
+type Gate struct {
+	Subject          // zero for a gate on the whole run
+	Kind    GateKind `json:"kind"`
+	Name    string   `json:"name"` // within its kind and subject; may be empty
+	Verdict Verdict  `json:"verdict"`
+	Skipped bool     `json:"skipped"` // it passes because it could not be applied
+	Summary string   `json:"summary"` // its words in the headline, if any
+	Detail  string   `json:"detail"`
+}
+
+// Settings is what two results must share to be compared.
+type Settings struct {
+	Expect        scenarios.Expect `json:"expect"`
+	Concurrency   int              `json:"concurrency"`    // 0 if not known
+	Connections   string           `json:"connections"`    // shared or dedicated
+	Stock         *int64           `json:"stock"`          // of each sale; nil without a limit
+	Clicks        int64            `json:"clicks"`         // 0 if not known
+	PlannedClaims int64            `json:"planned_claims"` // in each sale
+	PlannedRounds int              `json:"planned_rounds"`
+	TimeoutMS     float64          `json:"timeout_ms"`
 }
 
 // Skipped is a strategy that was chosen and not run.
@@ -55,19 +102,16 @@ type Result struct {
 	Server   string `json:"server"`
 	Embedded bool   `json:"embedded"` // an imitation, whose latencies are its own
 
-	Expect    scenarios.Expect `json:"expect"`
+	Settings
+	Allowed   []scenarios.Rule `json:"allowed"`
+	MustBreak bool             `json:"must_break"` // --expect=racy
+
 	Status    scenarios.Status `json:"status"`
 	Reason    string           `json:"reason"` // why it is inconclusive or unhealthy
 	Unhealthy bool             `json:"unhealthy"`
 
 	// SerialControl is true if only --c=1 kept the strategy from holding.
 	SerialControl bool `json:"serial_control"`
-
-	Concurrency int              `json:"concurrency"`
-	Connections string           `json:"connections"` // shared or dedicated
-	Stock       *int64           `json:"stock"`       // of each sale; nil without a limit
-	Clicks      int64            `json:"clicks"`
-	Allowed     []scenarios.Rule `json:"allowed"`
 
 	Figures
 	Witnesses map[scenarios.Rule]Witness `json:"witnesses"`
@@ -80,9 +124,20 @@ type Result struct {
 
 // Round is one sale.
 type Round struct {
-	Sale   string           `json:"sale"`
-	Status scenarios.Status `json:"status"`
+	Sale    string           `json:"sale"`
+	Status  scenarios.Status `json:"status"`
+	Started time.Time        `json:"started,omitzero"`
 	Figures
+	Grants Curve `json:"grants"`
+
+	// Histogram stays encoded, since a thousand open ones would fill memory.
+	Histogram string `json:"histogram"`
+}
+
+// Curve is how many grants had been replied at some times after a sale's start.
+type Curve struct {
+	Millis  []float64 `json:"ms"`
+	Granted []int64   `json:"count"`
 }
 
 // Figures is what was counted and timed, in one sale or in several together.
@@ -119,6 +174,7 @@ type Witness struct {
 	Round  int                `json:"round"`  // counted from 1
 	User   string             `json:"user"`   // empty if no one user is concerned
 	Claims []scenarios.Record `json:"claims"` // those that Detail names
+	Nearby []scenarios.Record `json:"nearby"` // grants from the same moment
 	Detail string             `json:"detail"`
 }
 

@@ -1,16 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/mitchellh/go-wordwrap"
 
 	"seckill/internal/redact"
-	"seckill/scenarios"
 )
 
 const pageWidth = 80
@@ -24,19 +22,17 @@ const (
 	yellow = "1;33"
 )
 
+var verdictStyles = map[Verdict]string{Pass: green, Fail: red, Inconclusive: yellow}
+
 // Text writes the report for a terminal: the verdict, then each scenario's
 // table, histograms and findings.
 func Text(w io.Writer, r *Report, colour bool) error {
 	p := &page{colour: colour}
 	p.verdict(r)
 	scale := scaleOf(r.Results)
-	for _, scenario := range scenarios.All() {
-		results := slices.DeleteFunc(slices.Clone(r.Results), func(res Result) bool { return res.Scenario != scenario })
-		if len(results) == 0 {
-			continue
-		}
+	for _, results := range sections(r) {
 		p.line("")
-		p.line(p.paint(bold, string(scenario)+":") + " " + settings(results))
+		p.line(p.paint(bold, redact.Printable(title(results))+":") + " " + settings(results))
 		p.table(results)
 		p.histograms(results, scale)
 		for _, res := range results {
@@ -44,12 +40,15 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		}
 		p.findings(results)
 	}
-	if len(r.Results) > 0 {
+	p.gates(r)
+	if len(r.Results) > 0 && (r.Command != "" || len(r.Notes) > 0) {
 		p.line("")
 		for _, note := range r.Notes {
 			p.wrapped("Note: ", "  ", note)
 		}
-		p.line("Repeat: " + r.Command)
+		if r.Command != "" {
+			p.line("Repeat: " + redact.Printable(r.Command))
+		}
 	}
 	_, err := io.WriteString(w, p.text.String())
 	return err
@@ -78,54 +77,21 @@ func (p *page) paint(style, text string) string {
 }
 
 func (p *page) verdict(r *Report) {
-	word := strings.ToUpper(string(r.Verdict))
-	if r.Partial {
-		word += " (partial)"
-	}
-	style := map[Verdict]string{Pass: green, Fail: red, Inconclusive: yellow}[r.Verdict]
+	word := verdictWord(r)
 	headline := wordwrap.WrapString(word+": "+redact.Printable(r.Headline), pageWidth)
-	p.line(strings.Replace(headline, word, p.paint(style, word), 1))
+	p.line(strings.Replace(headline, word, p.paint(verdictStyles[r.Verdict], word), 1))
 }
 
-// settings describes the sales of one scenario.
-func settings(results []Result) string {
-	fullest := slices.MaxFunc(results, func(a, b Result) int { return int(a.Claims - b.Claims) })
-	var parts []string
-	if fullest.Stock != nil {
-		parts = append(parts, counted(*fullest.Stock, "coupon"))
+// gates lists the thresholds and the comparison under each strategy's name.
+func (p *page) gates(r *Report) {
+	gates := extraGates(r)
+	for i, g := range gates {
+		if i == 0 {
+			p.line("")
+		}
+		if i == 0 || g.Subject != gates[i-1].Subject {
+			p.line(p.paint(bold, redact.Printable(cmp.Or(g.Subject.String(), "the run"))))
+		}
+		p.wrapped("  ", "    ", fmt.Sprintf("%s %s: %s", gateWord(g), gateName(g), cmp.Or(g.Detail, g.Summary)))
 	}
-	claims := counted(fullest.Claims, "claim")
-	if len(fullest.Rounds) > 1 {
-		claims += fmt.Sprintf(" in %d rounds", len(fullest.Rounds))
-	}
-	parts = append(parts, claims)
-	if fullest.Scenario.LimitsUsers() {
-		parts = append(parts, humanize.Comma(fullest.Clicks)+" per user")
-	}
-	return strings.Join(append(parts, humanize.Comma(int64(fullest.Concurrency))+" at a time"), ", ")
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
-}
-
-// label names a result within its scenario.
-func label(res Result) string { return string(res.Backend) + " " + res.Strategy }
-
-// millis shows a latency in at most five characters.
-func millis(ms float64) string {
-	switch {
-	case ms < 0.9995:
-		return fmt.Sprintf("%.0fµs", ms*1000)
-	case ms < 9.95:
-		return fmt.Sprintf("%.1fms", ms)
-	case ms < 999.5:
-		return fmt.Sprintf("%.0fms", ms)
-	case ms < 99_950:
-		return fmt.Sprintf("%.1fs", ms/1000)
-	}
-	return fmt.Sprintf("%.0fs", ms/1000)
 }

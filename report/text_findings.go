@@ -1,24 +1,13 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/mitchellh/go-wordwrap"
 
 	"seckill/internal/redact"
-	"seckill/scenarios"
 )
-
-// causesShown is how many causes of error fit a screen; the JSON has the rest.
-const causesShown = 5
-
-var ruleNouns = map[scenarios.Rule]string{
-	scenarios.Oversells: "oversell", scenarios.DoubleGrants: "double-grant", scenarios.Undersells: "undersell",
-	scenarios.FalseRefusals: "false refusal", scenarios.LostGrants: "lost grant", scenarios.PhantomGrants: "phantom grant",
-}
 
 // findings writes what there is to say beyond the table. Strategies of which
 // the same is said share a paragraph.
@@ -44,50 +33,4 @@ func (p *page) findings(results []Result) {
 			p.wrapped("  ", "    ", sentence)
 		}
 	}
-}
-
-func sentences(res Result) (said []string) {
-	for _, rule := range scenarios.Rules() {
-		if n := res.Violations[rule]; n != nil && *n > 0 {
-			said = append(said, violation(res, rule, *n))
-		}
-	}
-	switch {
-	case res.Reason == "":
-	case res.Unhealthy:
-		said = append(said, "Unhealthy: "+res.Reason+".")
-	default:
-		said = append(said, "Inconclusive: "+res.Reason+".")
-	}
-	return slices.Concat(said, undecided(res), res.Notes)
-}
-
-func violation(res Result, rule scenarios.Rule, n int64) string {
-	what, witness := counted(n, ruleNouns[rule]), res.Witnesses[rule]
-	if slices.Contains(res.Allowed, rule) {
-		what += " (allowed)"
-	}
-	if len(res.Rounds) > 1 {
-		return fmt.Sprintf("%s: in round %d, %s.", what, witness.Round, witness.Detail)
-	}
-	return fmt.Sprintf("%s: %s.", what, witness.Detail)
-}
-
-func undecided(res Result) (said []string) {
-	var parts []string
-	for _, outcome := range scenarios.Outcomes() {
-		if latency, ok := res.Undecided[outcome]; ok {
-			parts = append(parts, fmt.Sprintf("%s %s (p50 %s)", humanize.Comma(res.Outcomes[outcome]), outcome, millis(latency.P50)))
-		}
-	}
-	if len(parts) > 0 {
-		said = append(said, "Left out of the latencies: "+strings.Join(parts, ", ")+".")
-	}
-	for _, group := range res.Errors[:min(len(res.Errors), causesShown)] {
-		said = append(said, fmt.Sprintf("%s %s: %s", humanize.Comma(group.Count), group.Outcome, group.Cause))
-	}
-	if len(res.Errors) > causesShown {
-		said = append(said, "--format=json lists the rarer causes.")
-	}
-	return said
 }

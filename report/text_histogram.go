@@ -62,13 +62,19 @@ func (s scale) axis() string {
 	return axis.String()
 }
 
-// bars gives even one slow claim a mark, since the tail is what matters.
-func (s scale) bars(h Histogram) string {
+// bins counts the claims in each column.
+func (s scale) bins(h Histogram) []int64 {
 	counts := make([]int64, (s.high-s.low)*s.perDecade)
 	for _, bar := range h.HDR.Distribution() {
 		column := int((math.Log10(float64(max(bar.To, 1))) - float64(s.low)) * float64(s.perDecade))
 		counts[min(max(column, 0), len(counts)-1)] += bar.Count
 	}
+	return counts
+}
+
+// bars gives even one slow claim a mark, since the tail is what matters.
+func (s scale) bars(h Histogram) string {
+	counts := s.bins(h)
 	heights, tallest := []rune(" ▁▂▃▄▅▆▇█"), slices.Max(counts)
 	bars := make([]rune, len(counts))
 	for i, count := range counts {

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -37,10 +36,7 @@ func (p *page) replies(res Result) {
 			if rest, ok := strings.CutPrefix(r.Text, shared); ok && shared != "" {
 				r.Text = "…" + rest
 			}
-			if r.Status != 0 {
-				r.Text = strconv.Itoa(r.Status) + " " + r.Text
-			}
-			line := []rune(fmt.Sprintf("  %-15s %*s  %s", name, width, humanize.Comma(r.Count), redact.Printable(r.Text)))
+			line := []rune(fmt.Sprintf("  %-15s %*s  %s", name, width, humanize.Comma(r.Count), redact.Printable(replyText(r))))
 			if len(line) > pageWidth {
 				line = append(line[:pageWidth-1], '…')
 			}

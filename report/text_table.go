@@ -2,12 +2,9 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"seckill/internal/redact"
 	"seckill/scenarios"
@@ -23,10 +20,10 @@ const (
 
 // table writes a row for each strategy, under a line for each server.
 func (p *page) table(results []Result) {
-	header := []string{"", "status", "granted", "double-grants", "oversells", "claims/s", "p50", "p99", "max"}
+	header := slices.Clone(columns)
 	var rows [][]string
 	for _, res := range results {
-		rows = append(rows, row(res))
+		rows = append(rows, row("  "+redact.Printable(res.Strategy), res))
 	}
 	widths, total := columnWidths(header, rows, 2)
 	if total > pageWidth {
@@ -43,27 +40,6 @@ func (p *page) table(results []Result) {
 		}
 		p.line(p.row(rows[i], widths, statusStyle(res)))
 	}
-}
-
-func row(res Result) []string {
-	violations := func(rule scenarios.Rule) string {
-		if n := res.Violations[rule]; n != nil {
-			return humanize.Comma(*n)
-		}
-		return "-"
-	}
-	speed := []string{"-", "-", "-", "-"}
-	if l := res.Latency; l != nil {
-		speed = []string{humanize.Comma(int64(math.Round(res.ClaimsPerSecond))), millis(l.P50), millis(l.P99), millis(l.Max)}
-	}
-	status := string(res.Status)
-	if res.SerialControl {
-		status = "serial"
-	}
-	return slices.Concat([]string{
-		"  " + redact.Printable(res.Strategy), status, humanize.Comma(res.Outcomes[scenarios.Granted]),
-		violations(scenarios.DoubleGrants), violations(scenarios.Oversells),
-	}, speed)
 }
 
 // columnWidths includes the gap before each column; headers need only one space.
@@ -94,14 +70,6 @@ func (p *page) row(cells []string, widths []int, style string) string {
 		}
 	}
 	return line.String()
-}
-
-func serverLine(res Result) string {
-	line := redact.Printable(res.Server)
-	if res.Embedded {
-		line += " (embedded: these latencies are not Redis's)"
-	}
-	return line
 }
 
 func statusStyle(res Result) string {

@@ -33,7 +33,8 @@ func main() {
 		SilenceUsage:  true,
 	}
 	cobra.EnableCaseInsensitive = true
-	root.AddCommand(runCommand(), listCommand(), serveCommand())
+	root.AddCommand(runCommand(), listCommand(), configsCommand(), serveCommand(), reportCommand(), compareCommand(), checkCommand())
+	completeValues(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
@@ -45,6 +46,16 @@ func main() {
 		fmt.Fprintln(os.Stderr, "seckill:", redact.Secrets(err.Error()))
 	}
 	os.Exit(int(code))
+}
+
+// files requires from least to most arguments.
+func files(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("write it as: %s", cmd.UseLine())
+		}
+		return nil
+	}
 }
 
 func version() string {

@@ -1,15 +1,11 @@
 package main
 
 import (
-	"context"
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"seckill/internal/config"
 	"seckill/internal/console"
 	"seckill/internal/run"
-	"seckill/report"
 )
 
 func runCommand() *cobra.Command {
@@ -29,6 +25,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 		Example: `  seckill run --scenario=stock --c=500
   seckill run --scenario=combined --strategy=all --rounds=5
   seckill run --redis=redis://localhost:6379 --strict --format=json
+  seckill run --config ci --threshold 'p99<50ms' --out junit.xml --out report.html
   seckill run --scenario=combined --stock=100 --url 'http://localhost:8080/claim?user={{user}}'
   seckill run --scenario=combined --lua claim.lua`,
 		Args: cobra.NoArgs,
@@ -44,31 +41,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 		if err != nil {
 			return err
 		}
-		r.Version = version()
-		return finish(ctx, r, cfg.Format)
+		return finish(ctx, r, cfg.Output)
 	}
 	return cmd
-}
-
-// finish prints the report and returns its exit code. A signal wins over any
-// verdict, unless it came too late to leave a mark on the report.
-func finish(ctx context.Context, r *report.Report, format config.Format) error {
-	var err error
-	if format == config.JSON {
-		err = report.JSON(os.Stdout, r)
-	} else {
-		err = report.Text(os.Stdout, r, console.Fancy(os.Stdout))
-	}
-	if err != nil {
-		console.Stderr().Note("writing the report: " + err.Error())
-	}
-	switch {
-	case ctx.Err() != nil && r.Partial:
-		return context.Cause(ctx)
-	case r.Verdict == report.Fail:
-		return exitFail
-	case r.Verdict == report.Inconclusive || err != nil:
-		return exitInconclusive
-	}
-	return nil
 }

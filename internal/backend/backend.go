@@ -106,8 +106,7 @@ type Sale struct {
 	// Mask hides the sale's secrets in a reply. It may be nil.
 	Mask func(string) string
 
-	Connections string // "shared" or "dedicated"
-	Data        string // where the sale's data is
+	Data string // where the sale's data is
 }
 
 // script is a strategy of the user's own, with replies to show and its own keys.
@@ -121,7 +120,7 @@ func joined(entry catalogue.Entry, sale scenarios.Sale, admin, claims catalogue.
 	s := &Sale{
 		// A set-up that was abandoned could still land, after the clean-up.
 		Setup: func(ctx context.Context) error { return owner.Setup(context.WithoutCancel(ctx)) },
-		Audit: owner.Audit, Claim: load.Plain(claimer.Claim), Remove: remove, Connections: "dedicated",
+		Audit: owner.Audit, Claim: load.Plain(claimer.Claim), Remove: remove,
 	}
 	if own, ok := owner.(script); ok {
 		s.Claim, s.Remove = claimer.(script).Answer, own.Remove

@@ -118,9 +118,6 @@ func (b *redisBackend) Join(ctx context.Context, entry catalogue.Entry, sale sce
 	s := joined(entry, sale, catalogue.Stores{Redis: b.admin}, catalogue.Stores{Redis: b.claims.commands}, redissale.Join(b.admin, sale).Remove)
 	s.Warm, s.Cut = b.warm, b.claims.sockets.Cut
 	s.Data = fmt.Sprintf("keys %s* on %s", redissale.Prefix(sale), b.admin.Options().Addr)
-	if !dedicated {
-		s.Connections = "shared"
-	}
 	return s, nil
 }
 

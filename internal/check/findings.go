@@ -29,6 +29,7 @@ type Violation struct {
 	Round  int                // the witness's sale, counted from 0
 	User   string             // empty if no one user is at fault
 	Claims []scenarios.Record // the claims that Detail names
+	Nearby []scenarios.Record // grants from the same moment
 	Detail string             // what the witness shows, as a clause
 }
 
@@ -38,6 +39,9 @@ type Findings struct {
 
 	// Violations lacks the rules that do not apply or could not be checked.
 	Violations map[scenarios.Rule]Violation
+
+	// Curve is the grants over time. A sum has none.
+	Curve []Step
 
 	// SharedOrders is true if replies to two users named the same order.
 	SharedOrders bool
@@ -73,10 +77,12 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		violations[scenarios.PhantomGrants] = phantomGrants(grants, *audit)
 	}
 
+	addNearby(violations, grants)
 	c.overlap.search()
 	f := Findings{
 		Outcomes:         c.outcomes,
 		Violations:       violations,
+		Curve:            curve(c.grants, c.sale.Stock),
 		SharedOrders:     c.sharesOrders(),
 		claimsOverlapped: c.overlap.claims,
 		clicksOverlapped: c.overlap.clicks,
@@ -92,6 +98,18 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		delete(violations, scenarios.Undersells)
 		delete(violations, scenarios.FalseRefusals)
 		delete(violations, scenarios.PhantomGrants)
+	}
+	return f
+}
+
+// FinishPart is Finish for a history that lacks claims. It keeps only the rules
+// that no missing grant could put right.
+func (c *Checker) FinishPart(audit *scenarios.Audit) Findings {
+	f := c.Finish(nil)
+	delete(f.Violations, scenarios.Undersells)
+	delete(f.Violations, scenarios.FalseRefusals)
+	if audit != nil {
+		f.Violations[scenarios.LostGrants] = lostGrants(c.grants, *audit)
 	}
 	return f
 }

@@ -2,7 +2,7 @@ package config
 
 import (
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -14,15 +14,15 @@ import (
 
 // command is the command line that repeats the run. A value that may hold a
 // secret gives way to a variable, and if that is unset the command fails at once.
-func (o *Options) command(seed int64) string {
+func (o *Options) command(s *Suite) string {
 	words := []string{"seckill", "run"}
 	o.flags.VisitAll(func(f *pflag.Flag) {
 		name := f.Name
 		if name == "concurrency" || name == "claims" {
 			name = f.Shorthand
 		}
-		fromEnv := (name == "redis" || name == "mongo") && !o.given("url") && os.Getenv(variable(name)) != ""
-		if !f.Changed && !fromEnv || name == "seed" || name == "format" || name == "mongo" && o.given("lua") {
+		fromEnv := inEnvironment(name) && slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Service == nil })
+		if !f.Changed && !fromEnv || slices.Contains([]string{"seed", "format", "out", "history"}, name) || name == "mongo" && o.given("lua") {
 			return
 		}
 		values := occurrences(f)
@@ -44,7 +44,7 @@ func (o *Options) command(seed int64) string {
 			}
 		}
 	})
-	return strings.Join(append(words, fmt.Sprintf("--seed=%d", seed)), " ")
+	return strings.Join(append(words, fmt.Sprintf("--seed=%d", s.Seed)), " ")
 }
 
 // occurrences returns a value for each time that the flag must be written.

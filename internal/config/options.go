@@ -5,52 +5,52 @@ package config
 import (
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
 
 	"seckill/configs"
 )
 
 // Options is the flags of `seckill run`, unchecked.
 type Options struct {
-	Scenario []string `yaml:"scenario"`
-	Strategy []string `yaml:"strategy"`
-	Backend  []string `yaml:"backend"`
+	Config string
 
-	Concurrency int64         `yaml:"concurrency"`
-	Claims      int64         `yaml:"claims"`
-	Stock       int64         `yaml:"stock"`
-	Clicks      int64         `yaml:"clicks"`
-	Rounds      int64         `yaml:"rounds"`
-	Timeout     time.Duration `yaml:"timeout"`
-	Seed        int64         `yaml:"seed"`
+	Scenario, Strategy, Backend []string
 
-	Redis            string `yaml:"redis"`
+	Concurrency, Claims, Stock, Clicks, Rounds, Seed int64
+	Timeout                                          time.Duration
+
 	RedisConnections string `yaml:"redis-connections"`
-	Mongo            string `yaml:"mongo"`
-	Keep             bool   `yaml:"keep"`
+	Keep             bool
 
-	Expect string   `yaml:"expect"`
-	Allow  []string `yaml:"allow"`
-	Strict bool     `yaml:"strict"`
-	Format string   `yaml:"format"`
+	DemandOptions
+	OutputOptions                `yaml:",inline"`
+	Baseline, Tolerance, History string
 
-	ReplyOptions   `yaml:",inline"`
-	ServiceOptions `yaml:",inline"`
-	Lua            string `yaml:"lua"`
+	ReplyOptions
+	ServiceOptions
+	Lua string
 
 	flags *pflag.FlagSet
+
+	// These are set in the options of one run.
+	file  *file
+	own   layer
+	lines map[string]int   // of the flags that the config gave
+	idle  map[string]error // shared flags that this run has no use for
 }
 
 // Bind declares the flags, with the defaults of configs/default.yaml.
 func Bind(flags *pflag.FlagSet) *Options {
 	o := &Options{flags: flags}
-	if err := yaml.UnmarshalWithOptions(configs.Default, o, yaml.Strict()); err != nil {
+	defaults, _ := configs.Text("default")
+	if err := yaml.Unmarshal([]byte(defaults), o); err != nil {
 		panic(err) // the file is part of the binary
 	}
 	flags.SortFlags = false
 	flags.SetNormalizeFunc(longName)
 
+	flags.StringVar(&o.Config, "config", "", "take settings from this YAML `file`, or from one of 'seckill configs'")
 	flags.StringSliceVar(&o.Scenario, "scenario", o.Scenario, "the sale's rules, as a comma `list`")
 	flags.StringSliceVar(&o.Strategy, "strategy", o.Strategy, "a comma `list` from 'seckill list', or all")
 	flags.StringSliceVar(&o.Backend, "backend", nil, "a comma `list` of redis, mongo (default: those available)")
@@ -63,15 +63,16 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "time limit of one claim, from 1ms to 1h")
 	flags.Var((*count)(&o.Seed), "seed", "picks the users (default: random)")
 
-	flags.StringVar(&o.Redis, "redis", "", "`URL` of a Redis server or cluster, or embedded; also SECKILL_REDIS")
+	flags.String("redis", "", "`URL` of a Redis server or cluster, or embedded; also SECKILL_REDIS")
 	flags.StringVar(&o.RedisConnections, "redis-connections", o.RedisConnections, "`mode`: shared pipelines the claims, dedicated opens a connection each")
-	flags.StringVar(&o.Mongo, "mongo", "", "`URL` of a MongoDB server; also SECKILL_MONGO")
+	flags.String("mongo", "", "`URL` of a MongoDB server; also SECKILL_MONGO")
 	flags.BoolVar(&o.Keep, "keep", false, "leave each sale's data on a given server")
 
-	flags.StringVar(&o.Expect, "expect", "", "`kind`: safe fails if any strategy breaks, racy unless all do (default: as in 'seckill list')")
-	flags.StringSliceVar(&o.Allow, "allow", nil, "a comma `list` of violations to report without counting them as broken")
-	flags.BoolVar(&o.Strict, "strict", false, "exit 3 on an embedded backend, a skipped strategy or --c=1")
-	flags.StringVar(&o.Format, "format", o.Format, "`format` of stdout: text or json")
+	o.DemandOptions.Bind(flags)
+	flags.StringVar(&o.Baseline, "baseline", "", "fail on anything worse than in this JSON report `file`")
+	BindTolerance(flags, &o.Tolerance)
+	o.OutputOptions.Bind(flags)
+	flags.StringVar(&o.History, "history", "", "save each sale's claims in this `folder`, for 'seckill check'")
 
 	o.ServiceOptions.bind(flags)
 	flags.StringVar(&o.Lua, "lua", "", "run your own script, from this `file`, on Redis")

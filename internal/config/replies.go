@@ -11,11 +11,11 @@ import (
 
 // ReplyOptions is the flags that say which reply of the user's code is which.
 type ReplyOptions struct {
-	Granted        []string `yaml:"granted"`
-	AlreadyClaimed []string `yaml:"already-claimed"`
-	SoldOut        []string `yaml:"sold-out"`
-	Shed           []string `yaml:"shed"`
-	Failed         []string `yaml:"failed"`
+	Granted        []string
+	AlreadyClaimed []string
+	SoldOut        []string
+	Shed           []string
+	Failed         []string
 }
 
 // outcomeFlags is in the order of scenarios.Outcomes.

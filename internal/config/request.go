@@ -9,6 +9,7 @@ import (
 
 	"seckill/internal/httptarget"
 	"seckill/internal/request"
+	"seckill/internal/textfile"
 )
 
 func (o *ServiceOptions) resolveRequests(s *httptarget.Service) (err error) {
@@ -48,7 +49,7 @@ func (o *ServiceOptions) body() (*string, error) {
 	parts := slices.Clone(o.Data)
 	for i, part := range parts {
 		if path, isFile := strings.CutPrefix(part, "@"); isFile {
-			text, err := readText(path)
+			text, err := textfile.Read(path, largestFile)
 			if err != nil {
 				return nil, err
 			}
@@ -63,7 +64,7 @@ func (o *ServiceOptions) resolveTLS(s *httptarget.Service) error {
 	if o.CACert == "" {
 		return nil
 	}
-	pem, err := readText(o.CACert)
+	pem, err := textfile.Read(o.CACert, largestFile)
 	if err != nil {
 		return fmt.Errorf("--cacert: %w", err)
 	}

@@ -20,23 +20,23 @@ import (
 
 // ServiceOptions is the flags that describe the user's own HTTP service.
 type ServiceOptions struct {
-	URL      string   `yaml:"url"`
-	Method   string   `yaml:"method"`
-	Header   []string `yaml:"header"`
-	Data     []string `yaml:"data"`
-	CACert   string   `yaml:"cacert"`
-	Insecure bool     `yaml:"insecure"`
+	URL      string
+	Method   string
+	Header   []string
+	Data     []string
+	CACert   string
+	Insecure bool
 
-	UsersFile    string   `yaml:"users-file"`
-	UsersColumns []string `yaml:"users-columns"`
+	UsersFile    string
+	UsersColumns []string
 
-	Setup  string        `yaml:"setup"`
-	Audit  string        `yaml:"audit"`
-	Settle time.Duration `yaml:"settle"`
+	Setup  string
+	Audit  string
+	Settle time.Duration
 
-	Queued  []string `yaml:"queued"`
-	PollURL string   `yaml:"poll-url"`
-	GrantID string   `yaml:"grant-id"`
+	Queued  []string
+	PollURL string
+	GrantID string
 }
 
 var serviceFlags = []string{
@@ -46,7 +46,7 @@ var serviceFlags = []string{
 
 func (o *ServiceOptions) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.URL, "url", "", "claim from your own service at this `URL`; {{user}}, {{claim}} and {{sale}} are filled in")
-	flags.StringVarP(&o.Method, "method", "X", o.Method, "the request's `method`")
+	flags.StringVarP(&o.Method, "method", "X", "POST", "the request's `method`")
 	flags.StringArrayVarP(&o.Header, "header", "H", nil, "a request `header`, as 'Name: value'; repeatable")
 	flags.StringArrayVarP(&o.Data, "data", "d", nil, "the request's body, as `text` or @file: JSON, or else a form")
 	flags.StringVar(&o.CACert, "cacert", "", "trust the certificates in this PEM `file`")
@@ -82,6 +82,9 @@ func (o *Options) resolveService(r *Run) error {
 			return fmt.Errorf("--grant-id has no %q; give json.PATH or body", o.GrantID)
 		}
 		s.GrantID = &field
+	}
+	for _, flag := range []string{"url", "poll-url", "header", "data", "setup", "audit"} {
+		s.Request.Secrets = append(s.Request.Secrets, o.file.expanded[flag]...)
 	}
 	r.Service, r.Settle = s, o.Settle
 	r.Jobs = []Job{{Entry: catalogue.Entry{Scenario: scenario, Backend: scenarios.HTTP, Name: "service", Expect: scenarios.Safe}, Named: true, Required: true}}

@@ -8,6 +8,10 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"seckill/configs"
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // count is a flag for a whole number. pflag's own would read 0100 as 64.
@@ -73,10 +77,21 @@ func pickSome[Name ~string](flag string, texts []string, valid ...Name) ([]Name,
 	return names, err
 }
 
-func list[Name ~string](names []Name) string {
+// Choices returns the names that each flag takes, for a shell to offer.
+func Choices() map[string][]string {
+	return map[string][]string{
+		"scenario": spelled(scenarios.All()), "backend": spelled(scenarios.Backends()), "allow": spelled(scenarios.Rules()),
+		"strategy": append(names(catalogue.All()), allStrategies), "config": configs.Names(), "redis-connections": {"shared", "dedicated"},
+		"expect": spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": spelled([]Format{Text, JSON}),
+	}
+}
+
+func list[Name ~string](names []Name) string { return strings.Join(spelled(names), ", ") }
+
+func spelled[Name ~string](names []Name) []string {
 	texts := make([]string, len(names))
 	for i, name := range names {
 		texts[i] = string(name)
 	}
-	return strings.Join(texts, ", ")
+	return texts
 }

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -31,7 +33,7 @@ func (c Command) Audit(ctx context.Context, sale scenarios.Sale) (scenarios.Audi
 	}
 
 	printed := bytes.TrimSpace(stdout.text.Bytes())
-	audit, err := parseAudit(printed)
+	audit, err := ParseAudit(printed)
 	if err != nil {
 		const enough = 16 << 10 // for any secret that begins in what a report shows
 		err = fmt.Errorf(`%w; it must print a number or {"issued": N, "holders": [...]}, and printed '%s'`,
@@ -40,7 +42,26 @@ func (c Command) Audit(ctx context.Context, sale scenarios.Sale) (scenarios.Audi
 	return audit, err
 }
 
-func parseAudit(printed []byte) (audit scenarios.Audit, err error) {
+// Printed is an audit that encodes itself as ParseAudit reads it.
+type Printed scenarios.Audit
+
+// MarshalJSON lists a holder once for each coupon.
+func (a Printed) MarshalJSON() ([]byte, error) {
+	spelled := struct {
+		Issued  int64    `json:"issued"`
+		Holders []string `json:"holders,omitzero"`
+	}{Issued: max(a.Issued, 0)}
+	if a.Holders != nil {
+		spelled.Holders = []string{}
+	}
+	for _, user := range slices.Sorted(maps.Keys(a.Holders)) {
+		spelled.Holders = append(spelled.Holders, slices.Repeat([]string{user}, int(a.Holders[user]))...)
+	}
+	return json.Marshal(spelled)
+}
+
+// ParseAudit reads a number, or {"issued": N, "holders": [...]}.
+func ParseAudit(printed []byte) (audit scenarios.Audit, err error) {
 	if !json.Valid(printed) {
 		return audit, errors.New("its output cannot be read")
 	}

@@ -101,7 +101,6 @@ func (b *target) Join(_ context.Context, _ catalogue.Entry, about scenarios.Sale
 		Setup: s.setup, Warm: s.warm, Claim: s.claim, Audit: s.audit, Cut: s.cut,
 		Remove: func(context.Context) error { s.cut(); return nil },
 		User:   s.users.name, Mask: s.mask,
-		Connections: "dedicated",
 	}, backend.CheckFiles(conns)
 }
 

@@ -14,6 +14,8 @@ type Sale struct {
 	ID           string
 	Findings     check.Findings
 	Meter        *Meter
+	Started      time.Time
+	Origin       time.Duration // where the records' clock stood at the start
 	Elapsed      time.Duration
 	PeakInFlight int
 	Counter      *int64
@@ -37,7 +39,10 @@ func NewTally(rules check.Sale) *Tally {
 // Add takes a sale, with the conditions that it ran under.
 func (t *Tally) Add(sale Sale, cond check.Conditions) {
 	status := check.Judge(t.rules, sale.Findings, cond).Status
-	t.rounds = append(t.rounds, report.Round{Sale: sale.ID, Status: status, Figures: figures(sale)})
+	encoded, _ := report.Histogram{HDR: sale.Meter.decided}.MarshalText() // it writes to memory
+	t.rounds = append(t.rounds, report.Round{
+		Sale: sale.ID, Status: status, Started: sale.Started, Figures: figures(sale), Grants: curve(sale), Histogram: string(encoded),
+	})
 	t.findings = append(t.findings, sale.Findings)
 	t.sum.Meter.merge(sale.Meter)
 	t.sum.Elapsed += sale.Elapsed
@@ -51,16 +56,12 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 	}
 }
 
-// Fill completes a result whose subject, server and expectation are set.
+// Fill completes a result whose subject, server and settings are set.
 func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 	t.sum.Findings = check.Sum(t.findings)
 	judged := check.Judge(t.rules, t.sum.Findings, cond)
 	res.Status, res.Reason, res.Unhealthy, res.SerialControl = judged.Status, judged.Reason, judged.Unhealthy, judged.OnlySerial
 
-	res.Concurrency, res.Clicks = t.rules.Concurrency, t.rules.Clicks
-	if t.rules.Scenario.LimitsStock() {
-		res.Stock = new(t.rules.Stock)
-	}
 	res.Allowed = append([]scenarios.Rule{}, cond.Allow...)
 	res.Figures, res.Rounds = figures(t.sum), t.rounds
 	res.Errors, res.Histogram = t.sum.Meter.errors.list(), report.Histogram{HDR: t.sum.Meter.decided}
@@ -68,11 +69,22 @@ func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 	res.Witnesses = map[scenarios.Rule]report.Witness{}
 	for rule, v := range t.sum.Findings.Violations {
 		if v.Count > 0 {
-			res.Witnesses[rule] = report.Witness{Round: v.Round + 1, User: v.User, Claims: append([]scenarios.Record{}, v.Claims...), Detail: v.Detail}
+			res.Witnesses[rule] = report.Witness{
+				Round: v.Round + 1, User: v.User, Detail: v.Detail,
+				Claims: append([]scenarios.Record{}, v.Claims...), Nearby: append([]scenarios.Record{}, v.Nearby...),
+			}
 		}
 	}
 	res.Replies = t.sum.Meter.replies.list()
 	res.Notes = t.notes(res)
+}
+
+func curve(sale Sale) report.Curve {
+	c := report.Curve{Millis: []float64{}, Granted: []int64{}}
+	for _, step := range sale.Findings.Curve {
+		c.Millis, c.Granted = append(c.Millis, float64(step.At-sale.Origin)/1e6), append(c.Granted, step.Granted)
+	}
+	return c
 }
 
 func figures(sale Sale) report.Figures {

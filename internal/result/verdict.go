@@ -10,49 +10,64 @@ import (
 
 // Policy is what bears on a verdict besides the results.
 type Policy struct {
-	MustBreak   bool // --expect=racy
 	Strict      bool
 	Interrupted bool
-}
-
-// point is one thing that happened, and what it makes of the run.
-type point struct {
-	verdict report.Verdict
-	subject report.Subject // zero for a point about the whole run
-	phrase  string
 }
 
 // gravest is the order in which verdicts win.
 var gravest = []report.Verdict{report.Fail, report.Inconclusive, report.Pass}
 
-// Conclude gives a report its verdict, headline and notes.
+// New returns a report of nothing yet.
+func New() *report.Report {
+	return &report.Report{Schema: report.Schema, Notes: []string{}, Skipped: []report.Skipped{}, Results: []report.Result{}}
+}
+
+// Conclude adds the gates that every run has to those in the report, and gives
+// it its verdict, headline and notes.
 func Conclude(r *report.Report, policy Policy) {
-	var points []point
-	if policy.Interrupted {
-		points = append(points, point{verdict: report.Inconclusive, phrase: "the run was interrupted"})
-	}
+	var rules []report.Gate
 	for _, res := range r.Results {
 		verdict, phrase := policy.weigh(res)
-		points = append(points, point{verdict, res.Subject, phrase})
+		rules = append(rules, report.Gate{Subject: res.Subject, Kind: report.RulesGate, Verdict: verdict, Summary: phrase, Detail: res.Reason})
 	}
-	if len(r.Results) == 0 {
-		points = append(points, point{verdict: report.Inconclusive, phrase: "nothing was run"})
-	}
-	if policy.Strict && slices.ContainsFunc(r.Results, func(res report.Result) bool { return res.Embedded }) {
-		points = append(points, point{verdict: report.Inconclusive, phrase: "--strict does not accept embedded Redis"})
-	}
-	for _, skipped := range r.Skipped {
-		if (skipped.Required || policy.Strict) && len(r.Results) > 0 && !policy.Interrupted {
-			points = append(points, point{report.Inconclusive, skipped.Subject, "could not be run"})
-		}
-	}
-	slices.SortStableFunc(points, func(a, b point) int { return slices.Index(gravest, a.verdict) - slices.Index(gravest, b.verdict) })
-	r.Verdict, r.Headline = points[0].verdict, headline(points)
+	r.Gates = slices.Concat(policy.obstacles(r), rules, r.Gates)
+	Decide(r)
 
 	if i := slices.IndexFunc(r.Results, inStep); i >= 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("--c=%d divides the stock, so claims that move in step can stop exactly at it and hide a race; try --c=%d too.",
 			r.Results[i].Concurrency, offStep(r.Results[i])))
 	}
+}
+
+// Decide gives a report the verdict and headline of its gates.
+func Decide(r *report.Report) {
+	gates := slices.SortedStableFunc(slices.Values(r.Gates), func(a, b report.Gate) int {
+		return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict)
+	})
+	r.Verdict, r.Headline = gates[0].Verdict, headline(gates)
+}
+
+// obstacles is what kept the run from being the one that was asked for.
+func (p Policy) obstacles(r *report.Report) (gates []report.Gate) {
+	add := func(when bool, name, summary string) {
+		if when {
+			gates = append(gates, report.Gate{Kind: report.RunGate, Name: name, Verdict: report.Inconclusive, Summary: summary})
+		}
+	}
+	add(p.Interrupted, "finished", "the run was interrupted")
+	add(len(r.Results) == 0, "started", "nothing was run")
+	add(p.Strict && slices.ContainsFunc(r.Results, func(res report.Result) bool { return res.Embedded }), "real servers", "--strict does not accept embedded Redis")
+	for i, skipped := range r.Skipped {
+		if r.Skipped[i].Required = skipped.Required || p.Strict; !r.Skipped[i].Required {
+			continue
+		}
+		gate := report.Gate{Subject: skipped.Subject, Kind: report.RunGate, Verdict: report.Inconclusive, Detail: skipped.Reason}
+		if len(r.Results) > 0 && !p.Interrupted {
+			gate.Summary = "could not be run"
+		}
+		gates = append(gates, gate)
+	}
+	return gates
 }
 
 func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string) {
@@ -66,7 +81,7 @@ func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string)
 		return report.Inconclusive, "had an unhealthy run"
 	case broke:
 		return report.Pass, "broke, as expected"
-	case p.MustBreak && !p.Interrupted:
+	case res.MustBreak && !p.Interrupted:
 		return report.Fail, "did not break, despite --expect=racy"
 	case res.SerialControl && p.Strict:
 		return report.Inconclusive, "ran as a serial control, which --strict does not accept"

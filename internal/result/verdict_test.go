@@ -12,7 +12,7 @@ import (
 
 func TestConclude(t *testing.T) {
 	result := func(backend scenarios.Backend, name string, expect scenarios.Expect, status scenarios.Status, unhealthy bool) report.Result {
-		return report.Result{Subject: report.Subject{Scenario: scenarios.Stock, Backend: backend, Strategy: name}, Expect: expect, Status: status, Unhealthy: unhealthy}
+		return report.Result{Subject: report.Subject{Scenario: scenarios.Stock, Backend: backend, Strategy: name}, Settings: report.Settings{Expect: expect}, Status: status, Unhealthy: unhealthy}
 	}
 	var (
 		caught  = result("redis", "naive", scenarios.Racy, scenarios.Broken, false)
@@ -22,8 +22,9 @@ func TestConclude(t *testing.T) {
 		broke   = result("mongo", "atomic", scenarios.Safe, scenarios.Broken, true)
 		unclear = result("redis", "lock", scenarios.Safe, scenarios.Inconclusive, false)
 		serial  = unclear
+		wanted  = missed
 	)
-	serial.SerialControl = true
+	serial.SerialControl, wanted.MustBreak = true, true
 	for _, c := range []struct {
 		results []report.Result
 		policy  Policy
@@ -31,7 +32,7 @@ func TestConclude(t *testing.T) {
 	}{
 		{[]report.Result{caught, held}, Policy{}, "pass: naive broke, as expected; atomic held"},
 		{[]report.Result{missed}, Policy{}, "pass: naive held this time, though racy"},
-		{[]report.Result{missed}, Policy{MustBreak: true}, "fail: naive did not break, despite --expect=racy"},
+		{[]report.Result{wanted}, Policy{}, "fail: naive did not break, despite --expect=racy"},
 		{[]report.Result{sick, held}, Policy{}, "inconclusive: naive broke, but in an unhealthy run; atomic held"},
 		{[]report.Result{held, unclear, broke}, Policy{}, "fail: mongo atomic broke; lock could not be judged; redis atomic held"},
 		{[]report.Result{held}, Policy{Interrupted: true}, "inconclusive: the run was interrupted; atomic held"},

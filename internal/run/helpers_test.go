@@ -21,7 +21,7 @@ import (
 )
 
 // configure splits args at its spaces, and takes each of whole as it is.
-func configure(t *testing.T, args string, whole ...string) *config.Run {
+func configure(t *testing.T, args string, whole ...string) *config.Suite {
 	t.Helper()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	bound := config.Bind(flags)
@@ -35,7 +35,7 @@ func configure(t *testing.T, args string, whole ...string) *config.Run {
 	return cfg
 }
 
-func execute(ctx context.Context, cfg *config.Run) *report.Report {
+func execute(ctx context.Context, cfg *config.Suite) *report.Report {
 	r, err := run.Run(ctx, cfg, console.Console{Out: io.Discard})
 	if err != nil {
 		panic(err) // bad input is tested through the command line
@@ -71,16 +71,16 @@ func (a altered) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcom
 }
 
 // alter replaces the claim of the first job, and keeps its set-up and audit.
-func alter(cfg *config.Run, claim claimFunc) *config.Run {
-	join := cfg.Jobs[0].Join
-	cfg.Jobs[0].Join = func(stores catalogue.Stores, sale scenarios.Sale) scenarios.Strategy {
+func alter(cfg *config.Suite, claim claimFunc) *config.Suite {
+	join := cfg.Runs[0].Jobs[0].Join
+	cfg.Runs[0].Jobs[0].Join = func(stores catalogue.Stores, sale scenarios.Sale) scenarios.Strategy {
 		return altered{join(stores, sale), claim, stores, sale}
 	}
 	return cfg
 }
 
 // at has something happen just before one claim of the first job.
-func at(cfg *config.Run, id int64, event func()) *config.Run {
+func at(cfg *config.Suite, id int64, event func()) *config.Suite {
 	return alter(cfg, func(ctx context.Context, c scenarios.Claim, strategy scenarios.Strategy, _ catalogue.Stores, _ scenarios.Sale) (scenarios.Outcome, error) {
 		if c.ID == id {
 			event()

@@ -3,7 +3,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -15,8 +14,10 @@ import (
 	"seckill/scenarios"
 )
 
+// runner does one of a suite's runs.
 type runner struct {
 	*config.Run
+	suite   *config.Suite
 	console console.Console
 	report  *report.Report
 
@@ -26,13 +27,27 @@ type runner struct {
 // Run does what the config says. Cancelling ctx ends it early, with a partial
 // report. The only error is bad input that was found before any claim was sent;
 // whatever else goes wrong is in the report.
-func Run(ctx context.Context, cfg *config.Run, out console.Console) (*report.Report, error) {
-	r := runner{Run: cfg, console: out, report: &report.Report{
-		Schema: report.Schema, Seed: cfg.Seed, Command: cfg.Command,
-		Notes: []string{}, Skipped: []report.Skipped{}, Results: []report.Result{},
-	}}
+func Run(ctx context.Context, suite *config.Suite, out console.Console) (*report.Report, error) {
+	rep := result.New()
+	rep.Seed, rep.Command = suite.Seed, suite.Command
+	for i, cfg := range suite.Runs {
+		r := runner{Run: cfg, suite: suite, console: out, report: rep}
+		if r.jobs(ctx); r.badInput != nil && i == 0 {
+			return nil, r.badInput
+		}
+	}
+	if suite.Baseline != nil {
+		rep.Gates = append(rep.Gates, suite.Baseline.Judge(rep.Results)...)
+	}
+	interrupted := ctx.Err() != nil
+	rep.Partial = rep.Partial || interrupted
+	result.Conclude(rep, result.Policy{Strict: suite.Strict, Interrupted: interrupted})
+	return rep, nil
+}
+
+func (r *runner) jobs(ctx context.Context) {
 	stores := r.open(ctx)
-	for i, job := range cfg.Jobs {
+	for i, job := range r.Jobs {
 		store := stores[job.Backend]
 		switch {
 		case ctx.Err() != nil:
@@ -42,35 +57,42 @@ func Run(ctx context.Context, cfg *config.Run, out console.Console) (*report.Rep
 		case job.Needs.ReplicaSet && store.Standalone:
 			const reason = "it needs a replica set, and this MongoDB is standalone"
 			r.skip(job, reason, job.Named)
-			out.Note(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
+			r.console.Note(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
 		default:
-			r.report.Results = append(r.report.Results, r.strategy(ctx, store, job))
+			addResult(r.report, r.strategy(ctx, store, job), r.Demands)
 		}
 		// Jobs come by backend, and the next one's connections need the descriptors.
-		if last := i+1 == len(cfg.Jobs) || cfg.Jobs[i+1].Backend != job.Backend; last && store.Backend != nil {
+		if last := i+1 == len(r.Jobs) || r.Jobs[i+1].Backend != job.Backend; last && store.Backend != nil {
 			store.Close()
 		}
 	}
+}
 
-	if r.badInput != nil {
-		return nil, r.badInput
+// addResult holds a safe strategy's result to the thresholds.
+func addResult(r *report.Report, res report.Result, demands config.Demands) {
+	r.Results = append(r.Results, res)
+	for _, threshold := range demands.Thresholds {
+		if res.Expect == scenarios.Safe {
+			r.Gates = append(r.Gates, threshold.Judge(res))
+		}
 	}
+}
 
-	interrupted := ctx.Err() != nil
-	r.report.Partial = r.report.Partial || interrupted
-	result.Conclude(r.report, result.Policy{MustBreak: cfg.Expect == scenarios.Racy, Strict: cfg.Strict, Interrupted: interrupted})
-	return r.report, nil
+// blank is a job's result before any sale.
+func (r *runner) blank(store *store, job config.Job) report.Result {
+	return report.Result{
+		Subject: r.Subject(job), Settings: r.Settings(job), Server: store.Server, Embedded: store.Embedded, MustBreak: r.Expect == scenarios.Racy,
+	}
 }
 
 // strategy runs a job's rounds, up to the first that is cut short.
 func (r *runner) strategy(ctx context.Context, store *store, job config.Job) report.Result {
-	res := report.Result{Subject: subject(job), Server: store.Server, Embedded: store.Embedded, Expect: cmp.Or(r.Expect, job.Expect)}
+	res := r.blank(store, job)
 	tally := result.NewTally(r.rules(job))
 	cond := check.Conditions{Allow: r.Allow}
 	for round := 0; round < r.Rounds && cond.Trouble == "" && !cond.Interrupted; round++ {
 		s := &sale{runner: r, store: store, job: job, round: round}
 		cond = s.hold(ctx, tally)
-		res.Connections = cmp.Or(res.Connections, s.connections)
 	}
 	tally.Fill(&res, cond)
 	r.report.Partial = r.report.Partial || res.Claims < r.Claims*int64(r.Rounds)
@@ -84,10 +106,6 @@ func (r *runner) rules(job config.Job) check.Sale {
 	}
 }
 
-func subject(job config.Job) report.Subject {
-	return report.Subject{Scenario: job.Scenario, Backend: job.Backend, Strategy: job.Name}
-}
-
 func (r *runner) skip(job config.Job, reason string, required bool) {
-	r.report.Skipped = append(r.report.Skipped, report.Skipped{Subject: subject(job), Reason: reason, Required: required})
+	r.report.Skipped = append(r.report.Skipped, report.Skipped{Subject: r.Subject(job), Reason: reason, Required: required})
 }

@@ -29,8 +29,7 @@ type sale struct {
 	job   config.Job
 	round int
 
-	connections string
-	ended       atomic.Int64
+	ended atomic.Int64
 }
 
 // hold takes the sale from set-up to clean-up, and adds it to the tally if its
@@ -42,7 +41,6 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	stop := s.console.Progress(s.status)
 	joined, err := s.store.Join(ctx, s.job.Entry, scenarios.Sale{ID: id, Scenario: s.job.Scenario, Stock: s.Stock})
 	if err == nil {
-		s.connections = joined.Connections
 		defer s.cleanUp(admin, joined)
 		err = s.prepare(ctx, joined)
 	}
@@ -58,10 +56,16 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	}
 
 	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
+	held := result.Sale{ID: id, Started: time.Now().UTC(), Meter: meter}
+	journal, err := s.openJournal(held)
+	if err != nil {
+		return s.conditions(err)
+	}
 	stats := load.Burst{
-		Plan:        plan.Plan{Seed: s.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks, User: joined.User},
+		Plan:        plan.Plan{Seed: s.suite.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks, User: joined.User},
 		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
 		Record: func(claim load.Ended, err error) {
+			journal.add(claim.Record)
 			claim.Outcome = checker.Add(claim.Record)
 			meter.Add(claim, err)
 			s.ended.Add(1)
@@ -75,7 +79,7 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 		s.store.unusable, s.store.lost = stats.Stopped, true
 	}
 	audit, err := s.audit(ctx, joined)
-	held := result.Sale{ID: id, Findings: checker.Finish(audit), Meter: meter, Elapsed: stats.Elapsed, PeakInFlight: stats.PeakInFlight}
+	held.Findings, held.Elapsed, held.PeakInFlight = checker.Finish(audit), stats.Elapsed, stats.PeakInFlight
 	switch {
 	case audit != nil:
 		held.Counter = audit.Counter
@@ -83,6 +87,9 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 		held.Unaudited, err = err.Error(), nil
 	}
 	cond := s.conditions(cmp.Or(err, stats.Stopped))
+	if err := journal.close(held, audit, cond); err != nil {
+		cond.Trouble = cmp.Or(cond.Trouble, err.Error())
+	}
 	tally.Add(held, cond)
 	return cond
 }

@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"sync/atomic"
 
+	"seckill/internal/hook"
 	"seckill/internal/redact"
 	"seckill/scenarios"
 )
@@ -24,11 +23,6 @@ var statuses = map[scenarios.Outcome]int{
 type answer struct {
 	Outcome string `json:"outcome,omitempty"`
 	Error   string `json:"error,omitempty"`
-}
-
-type audit struct {
-	Issued  int64    `json:"issued"`
-	Holders []string `json:"holders,omitzero"`
 }
 
 type handler struct {
@@ -107,14 +101,7 @@ func (h *handler) audit(ctx context.Context, w http.ResponseWriter, p params) {
 		fail(w, http.StatusBadGateway, err)
 		return
 	}
-	body := audit{Issued: held.Issued}
-	if held.Holders != nil {
-		body.Holders = []string{}
-	}
-	for _, user := range slices.Sorted(maps.Keys(held.Holders)) {
-		body.Holders = append(body.Holders, slices.Repeat([]string{user}, int(held.Holders[user]))...)
-	}
-	write(w, http.StatusOK, body)
+	write(w, http.StatusOK, hook.Printed(held))
 }
 
 func conclude(w http.ResponseWriter, outcome scenarios.Outcome, err error) {
@@ -129,7 +116,7 @@ func fail(w http.ResponseWriter, status int, err error) {
 	write(w, status, answer{Error: redact.Excerpt(err.Error())})
 }
 
-func write[Body answer | audit](w http.ResponseWriter, status int, body Body) {
+func write[Body answer | hook.Printed](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // the client has gone, and there is nobody to tell

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"seckill/internal/config"
+	"seckill/internal/history"
+	"seckill/internal/run"
+)
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check HISTORY...",
+		Short: "Check saved histories, or one made from your own logs",
+		Long: `Check history files, or the folder that 'seckill run --history' filled.
+
+A history is JSON Lines: a header, then a line for each claim in any order.
+
+  {"schema": 1, "scenario": "combined", "stock": 2}
+  {"claim": 0, "user": "u0", "start_ns": 10, "end_ns": 950, "outcome": "granted"}
+
+Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive.`,
+		Example: "  seckill check sale.jsonl --format=json\n  seckill check histories --expect=safe --out sale.html",
+		Args:    files(1, math.MaxInt),
+	}
+	var demanded config.DemandOptions
+	var options config.OutputOptions
+	demanded.Bind(cmd.Flags())
+	options.Bind(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		demands, err := demanded.Resolve(cmd.Flags())
+		if err != nil {
+			return err
+		}
+		paths, err := history.Find(args)
+		if err != nil {
+			return err
+		}
+		to, err := options.Resolve(paths...)
+		if err != nil {
+			return err
+		}
+		r, err := run.Check(paths, demands, demanded.Strict)
+		if err != nil {
+			return err
+		}
+		return finish(cmd.Context(), r, to)
+	}
+	return cmd
+}

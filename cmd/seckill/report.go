@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"seckill/internal/config"
+	"seckill/internal/output"
+)
+
+func reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report RUN.json",
+		Short: "Render a saved JSON report in other formats",
+		Long: `Render a saved JSON report in other formats.
+
+Exit codes: 0 whatever its verdict, 2 bad input, 3 a file could not be written.`,
+		Example: "  seckill report run.json --out run.html --out junit.xml",
+		Args:    files(1, 1),
+	}
+	var options config.OutputOptions
+	options.Bind(cmd.Flags())
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		to, err := options.Resolve(args...)
+		if err != nil {
+			return err
+		}
+		r, err := output.Load(args[0])
+		if err != nil {
+			return err
+		}
+		return publish(r, to)
+	}
+	return cmd
+}

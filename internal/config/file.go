@@ -1,0 +1,179 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+
+	"seckill/configs"
+	"seckill/internal/textfile"
+)
+
+const (
+	largestFile = 1 << 20 // of a config, a script, a body or certificates
+	mostRuns    = 1000
+)
+
+// wholeFileKeys bear on the one report, so a single run cannot have them.
+var wholeFileKeys = []string{"format", "out", "baseline", "tolerance", "history", "strict", "seed"}
+
+// file is a config: settings that all its runs share, and each run's own.
+type file struct {
+	name   string
+	dir    string // empty for a built-in one
+	shared layer
+	runs   []layer
+
+	// expanded is what each flag took from ${VAR}s, which may be secrets.
+	expanded map[string][]string
+}
+
+// layer is one YAML mapping, by the names of its flags.
+type layer struct {
+	line     int
+	settings map[string]setting
+}
+
+type setting struct {
+	line  int
+	value *yaml.Node
+}
+
+func (f *file) at(line int) string { return fmt.Sprintf("%s:%d", f.name, line) }
+
+// openFile takes a file of that name before a built-in config.
+func openFile(name string, flags *pflag.FlagSet) (_ *file, err error) {
+	f := &file{name: name, expanded: map[string][]string{}}
+	text, builtIn := configs.Text(name)
+	if info, missing := os.Stat(name); !builtIn || missing == nil && !info.IsDir() {
+		f.dir = filepath.Dir(name)
+		text, err = textfile.Read(name, largestFile)
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("--config: there is no file %q; the built-in configs are %s", name, list(configs.Names()))
+	} else if err != nil {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s has no settings", name)
+	} else if err != nil {
+		return nil, f.invalid(err)
+	}
+	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
+		return nil, f.invalid(err)
+	} else if err == nil && !isNull(second.Content[0]) {
+		return nil, fmt.Errorf("%s: a second document begins here; list several runs under runs:", f.at(second.Line))
+	}
+	var keys []string
+	flags.VisitAll(func(flag *pflag.Flag) { keys = append(keys, flag.Name) })
+	return f, f.readRoot(document.Content[0], slices.DeleteFunc(keys, func(key string) bool { return key == "config" || key == "help" }))
+}
+
+func (f *file) invalid(err error) error {
+	cause := strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "").Replace(err.Error())
+	return fmt.Errorf("%s is not valid YAML: %s; indent with spaces, and quote text that has {{ or a colon and a space", f.name, cause)
+}
+
+func (f *file) readRoot(root *yaml.Node, keys []string) (err error) {
+	if f.shared, err = f.readLayer(root, append(keys, "name", "defaults", "runs")); err != nil {
+		return err
+	}
+	if defaults, ok := f.shared.settings["defaults"]; ok {
+		more, err := f.readLayer(defaults.value, keys)
+		if err != nil {
+			return err
+		}
+		for key, s := range more.settings {
+			if err := f.add(f.shared, key, s); err != nil {
+				return err
+			}
+		}
+	}
+	runs, ok := f.shared.settings["runs"]
+	if !ok {
+		f.runs = []layer{f.shared}
+		return nil
+	}
+	if runs.value.Kind != yaml.SequenceNode || len(runs.value.Content) == 0 || len(runs.value.Content) > mostRuns {
+		return fmt.Errorf("%s: runs must be a list of 1 to %d runs, each beginning with -", f.at(runs.line), mostRuns)
+	}
+	delete(f.shared.settings, "name") // here it is only a title
+	for _, node := range runs.value.Content {
+		run, err := f.readLayer(node, append(keys, "name"))
+		if err != nil {
+			return err
+		}
+		for _, key := range wholeFileKeys {
+			if s, ok := run.settings[key]; ok {
+				return fmt.Errorf("%s: %s applies to all runs together; move it to the top level", f.at(s.line), key)
+			}
+		}
+		f.runs = append(f.runs, run)
+	}
+	return nil
+}
+
+func (f *file) readLayer(node *yaml.Node, keys []string) (layer, error) {
+	l := layer{line: node.Line, settings: map[string]setting{}}
+	if node = resolved(node); node.Kind != yaml.MappingNode {
+		return l, fmt.Errorf("%s: settings are expected here, as in \"scenario: stock\"", f.at(l.line))
+	}
+	var values map[string]yaml.Node // decoding follows << keys, and refuses repeated ones
+	if err := node.Decode(&values); err != nil {
+		return l, f.invalid(err)
+	}
+	lines := map[string]int{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		lines[pair[0].Value] = pair[0].Line
+	}
+	lineOf := func(typed string) int { return cmp.Or(lines[typed], values[typed].Line) }
+	for _, typed := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return lineOf(a) - lineOf(b) }) {
+		s := setting{lineOf(typed), resolved(new(values[typed]))}
+		plain := squeezed(typed)
+		i := slices.IndexFunc(keys, func(key string) bool { return squeezed(key) == string(longName(nil, plain)) })
+		if i < 0 {
+			return l, fmt.Errorf("%s: there is no key %.40q; the nearest is %q", f.at(s.line), typed, nearest(plain, keys))
+		}
+		if err := f.add(l, keys[i], s); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+func (f *file) add(l layer, key string, s setting) error {
+	if first, ok := l.settings[key]; ok {
+		return fmt.Errorf("%s: %s is also set in line %d", f.at(s.line), key, first.line)
+	}
+	l.settings[key] = s
+	return nil
+}
+
+// squeezed drops what differs between users-file, Users_File and usersFile.
+func squeezed(key string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(key))
+}
+
+func nearest(typed string, keys []string) string {
+	typed = typed[:min(len(typed), 40)]
+	return slices.MinFunc(keys, func(a, b string) int {
+		return levenshtein.ComputeDistance(typed, squeezed(a)) - levenshtein.ComputeDistance(typed, squeezed(b))
+	})
+}
+
+func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }

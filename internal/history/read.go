@@ -1,0 +1,148 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/tidwall/gjson"
+
+	"seckill/internal/textfile"
+	"seckill/scenarios"
+)
+
+// longestLine leaves room for a header with millions of holders.
+const longestLine = 256 << 20
+
+// Reader streams a history's claims.
+type Reader struct {
+	Header Header
+
+	// Cut says why claims may be missing, once they have been read. It is empty for a whole history.
+	Cut string
+
+	lines    *bufio.Scanner
+	line     int
+	ids      map[int64]uint64 // a bit for each id seen
+	outcomes map[string]scenarios.Outcome
+}
+
+// NewReader reads the header.
+func NewReader(file io.Reader) (_ *Reader, err error) {
+	r := &Reader{lines: bufio.NewScanner(textfile.Decode(file)), ids: map[int64]uint64{}, outcomes: map[string]scenarios.Outcome{}}
+	r.lines.Buffer(make([]byte, 64<<10), longestLine)
+	first := r.next()
+	if first == nil {
+		return nil, cmp.Or(r.failure(), errors.New("it is empty"))
+	}
+	if r.Header, err = parseHeader(first); err != nil {
+		return nil, fmt.Errorf("line %d: %w", r.line, err)
+	}
+	return r, nil
+}
+
+// next returns the next line that is not blank, or nil.
+func (r *Reader) next() []byte {
+	for r.lines.Scan() {
+		r.line++
+		if line := bytes.TrimSpace(r.lines.Bytes()); len(line) > 0 {
+			return line
+		}
+	}
+	return nil
+}
+
+func (r *Reader) failure() error {
+	if errors.Is(r.lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is over the limit of %s", r.line+1, humanize.IBytes(longestLine))
+	}
+	return r.lines.Err()
+}
+
+// Each hands over the claims, up to the end or the first bad line.
+func (r *Reader) Each(take func(scenarios.Record)) error {
+	var claims int64
+	for line := r.next(); line != nil; line = r.next() {
+		record, err := r.parse(line)
+		if at := r.line; errors.Is(err, errNotJSON) && line[0] == '{' && !bytes.HasSuffix(line, []byte("}")) && r.next() == nil {
+			r.Cut = fmt.Sprintf("the history is cut off in line %d", at)
+			return r.failure()
+		} else if err != nil {
+			return fmt.Errorf("line %d: %w", at, err)
+		}
+		claims++
+		take(record)
+	}
+	switch want := r.Header.Claims; {
+	case want == nil && r.Header.Run != nil:
+		r.Cut = "the history is unfinished, since its run was killed or is still going"
+	case want == nil:
+	case claims < *want:
+		r.Cut = fmt.Sprintf("the history is cut off after %s of its %s claims", humanize.Comma(claims), humanize.Comma(*want))
+	case claims > *want:
+		return fmt.Errorf("it has %d claims, and its header says %d", claims, *want)
+	}
+	return r.failure()
+}
+
+func (r *Reader) parse(line []byte) (record scenarios.Record, err error) {
+	f, err := fieldsOf(line, "claim", "user", "start_ns", "end_ns", "outcome", "grant_id", "scenario")
+	if err != nil {
+		return record, err
+	}
+	claim, user, start, end, outcome, grant, scenario := f[0], f[1], f[2], f[3], f[4], f[5], f[6]
+	if given(scenario) && !given(outcome) {
+		return record, errors.New("it is a second header; keep each sale in a file of its own")
+	}
+	if record.Outcome, err = r.outcome(outcome); err != nil {
+		return record, err
+	}
+	if !given(end) && record.Outcome == scenarios.Unknown { // no reply ever came
+		end = start
+	}
+	began, badStart := whole("start_ns", start)
+	ended, badEnd := whole("end_ns", end)
+	record.Start, record.End = time.Duration(began), time.Duration(ended)
+	var badID, badUser, badGrant error
+	record.ID, badID = r.id(claim)
+	record.User, badUser = identity("user", user)
+	record.GrantID, badGrant = identity("grant_id", grant)
+	switch err := cmp.Or(badID, badUser, badStart, badEnd, badGrant); {
+	case err != nil:
+		return record, err
+	case record.End < record.Start:
+		return record, errors.New("end_ns is before start_ns; both are times on one clock, and neither is a duration")
+	case record.User == "" && (r.Header.Scenario.LimitsUsers() || r.Header.Audit != nil && r.Header.Audit.Holders != nil):
+		return record, errors.New("it has no user")
+	}
+	return record, nil
+}
+
+// outcome remembers each spelling, since a history has few and many lines.
+func (r *Reader) outcome(value gjson.Result) (outcome scenarios.Outcome, err error) {
+	outcome, known := r.outcomes[value.Raw]
+	if !known {
+		outcome, err = oneOf("outcome", value, scenarios.Outcomes())
+		r.outcomes[value.Raw] = outcome
+	}
+	return outcome, err
+}
+
+// id refuses a repeat. A line that was logged twice would pass for a double-grant.
+func (r *Reader) id(value gjson.Result) (int64, error) {
+	id, err := whole("claim", value)
+	if err != nil {
+		return 0, err
+	}
+	word, bit := id/64, uint64(1)<<(id%64)
+	if r.ids[word]&bit != 0 {
+		return 0, fmt.Errorf("claim %d is there twice; give each one line, a resent claim with its first start and its last outcome", id)
+	}
+	r.ids[word] |= bit
+	return id, nil
+}

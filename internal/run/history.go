@@ -1,0 +1,58 @@
+package run
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"seckill/internal/check"
+	"seckill/internal/history"
+	"seckill/internal/hook"
+	"seckill/internal/result"
+	"seckill/scenarios"
+)
+
+var notInFileNames = regexp.MustCompile(`[^\pL\pN_]+`)
+
+// journal is a sale's history file. Without --history it is nil, and does nothing.
+type journal struct {
+	header history.Header
+	writer *history.Writer
+}
+
+func (s *sale) openJournal(held result.Sale) (_ *journal, err error) {
+	if s.suite.History == "" {
+		return nil, nil
+	}
+	res := s.blank(s.store, s.job)
+	j := &journal{header: history.Header{Schema: history.Schema, Scenario: res.Scenario, Stock: res.Stock, Run: &history.Run{
+		Subject: res.Subject, Settings: res.Settings, Server: res.Server, Embedded: res.Embedded, Allowed: s.Allow,
+		MustBreak: res.MustBreak, Unprepared: s.rules(s.job).Unprepared, Seed: s.suite.Seed, Sale: held.ID, Started: held.Started,
+	}}}
+	name := notInFileNames.ReplaceAllString(fmt.Sprintf("%.50s %04d %s", res.Subject, s.round+1, held.ID), "-")
+	if j.writer, err = history.Create(filepath.Join(s.suite.History, strings.TrimPrefix(name, "-")+".jsonl"), j.header); err != nil {
+		return nil, fmt.Errorf("the history cannot be saved: %w", err)
+	}
+	return j, nil
+}
+
+func (j *journal) add(record scenarios.Record) {
+	if j != nil {
+		j.writer.Add(record)
+	}
+}
+
+func (j *journal) close(held result.Sale, audit *scenarios.Audit, cond check.Conditions) error {
+	if j == nil {
+		return nil
+	}
+	j.header.Audit = (*hook.Printed)(audit)
+	run := j.header.Run
+	run.PeakInFlight, run.Counter, run.Unaudited = held.PeakInFlight, held.Counter, held.Unaudited
+	run.Trouble, run.Interrupted = cond.Trouble, cond.Interrupted
+	if err := j.writer.Close(j.header); err != nil {
+		return fmt.Errorf("the history could not be saved: %w", err)
+	}
+	return nil
+}

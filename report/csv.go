@@ -1,0 +1,69 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// CSV writes a row for each result. What the JSON has as null is an empty cell.
+func CSV(w io.Writer, r *Report) error {
+	var header []string
+	for _, c := range cells(r, Result{}) {
+		header = append(header, c.column)
+	}
+	rows := [][]string{header}
+	for _, res := range r.Results {
+		var values []string
+		for _, c := range cells(r, res) {
+			values = append(values, c.value)
+		}
+		rows = append(rows, values)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+type cell struct{ column, value string }
+
+func cells(r *Report, res Result) []cell {
+	all := []cell{
+		textCell("run", res.Run), textCell("scenario", res.Scenario), textCell("backend", res.Backend), textCell("strategy", res.Strategy),
+		textCell("server", res.Server), {"embedded", strconv.FormatBool(res.Embedded)}, textCell("expect", res.Expect), textCell("status", res.Status),
+		numberCell("concurrency", &res.Concurrency), numberCell("stock", res.Stock), numberCell("rounds", new(len(res.Rounds))), numberCell("claims", &res.Claims),
+	}
+	for _, outcome := range scenarios.Outcomes() {
+		all = append(all, numberCell(outcome.String(), new(res.Outcomes[outcome])))
+	}
+	for _, rule := range scenarios.Rules() {
+		all = append(all, numberCell(string(rule), res.Violations[rule]))
+	}
+	all = append(all, numberCell("seconds", &res.Seconds), numberCell("claims_per_second", &res.ClaimsPerSecond))
+	latencies := make([]*float64, 5)
+	if l := res.Latency; l != nil {
+		latencies = []*float64{&l.P50, &l.P90, &l.P99, &l.P999, &l.Max}
+	}
+	for i, name := range []string{"p50", "p90", "p99", "p999", "max"} {
+		all = append(all, numberCell(name+"_ms", latencies[i]))
+	}
+	return append(all, textCell("reason", res.Reason), textCell("run_verdict", r.Verdict))
+}
+
+// textCell keeps a spreadsheet from taking the text for a formula.
+func textCell[Text ~string](column string, text Text) cell {
+	value := strings.TrimSpace(redact.Printable(string(text)))
+	if strings.IndexAny(value, "=+-@") == 0 {
+		value = "'" + value
+	}
+	return cell{column, value}
+}
+
+func numberCell[Number int | int64 | float64](column string, n *Number) cell {
+	if n == nil {
+		return cell{column: column}
+	}
+	return cell{column, strconv.FormatFloat(float64(*n), 'f', -1, 64)}
+}

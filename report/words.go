@@ -1,0 +1,146 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// The arrangement and the words that the formats share.
+
+func verdictWord(r *Report) string {
+	word := strings.ToUpper(redact.Printable(string(r.Verdict)))
+	if r.Partial {
+		word += " (partial)"
+	}
+	return word
+}
+
+// sections groups the results that can stand side by side.
+func sections(r *Report) (groups [][]Result) {
+	places := map[string]int{}
+	for _, res := range r.Results {
+		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency, res.Clicks)
+		if _, ok := places[key]; !ok {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], res)
+	}
+	return groups
+}
+
+func title(section []Result) string {
+	if run := section[0].Run; run != "" {
+		return fmt.Sprintf("%s (%s)", run, section[0].Scenario)
+	}
+	return string(section[0].Scenario)
+}
+
+// extraGates returns the thresholds and the comparison, each strategy's together.
+func extraGates(r *Report) []Gate {
+	gates := slices.DeleteFunc(slices.Clone(r.Gates), func(g Gate) bool { return g.Kind != ThresholdGate && g.Kind != BaselineGate })
+	first := map[Subject]int{}
+	for i, g := range slices.Backward(gates) {
+		first[g.Subject] = i
+	}
+	slices.SortStableFunc(gates, func(a, b Gate) int { return first[a.Subject] - first[b.Subject] })
+	return gates
+}
+
+func gateName(g Gate) string { return strings.TrimSpace(string(g.Kind) + " " + g.Name) }
+
+func gateWord(g Gate) string {
+	if g.Skipped {
+		return "SKIPPED"
+	}
+	return strings.ToUpper(string(g.Verdict))
+}
+
+var columns = []string{"", "status", "granted", "double-grants", "oversells", "claims/s", "p50", "p99", "max"}
+
+// row has a cell for each of columns.
+func row(name string, res Result) []string {
+	violations := func(rule scenarios.Rule) string {
+		if n := res.Violations[rule]; n != nil {
+			return humanize.Comma(*n)
+		}
+		return "-"
+	}
+	speed := []string{"-", "-", "-", "-"}
+	if l := res.Latency; l != nil {
+		speed = []string{humanize.Comma(int64(math.Round(res.ClaimsPerSecond))), millis(l.P50), millis(l.P99), millis(l.Max)}
+	}
+	status := string(res.Status)
+	if res.SerialControl {
+		status = "serial"
+	}
+	return slices.Concat([]string{
+		name, status, humanize.Comma(res.Outcomes[scenarios.Granted]),
+		violations(scenarios.DoubleGrants), violations(scenarios.Oversells),
+	}, speed)
+}
+
+func serverLine(res Result) string {
+	line := redact.Printable(res.Server)
+	if res.Embedded {
+		line += " (embedded: these latencies are not Redis's)"
+	}
+	return line
+}
+
+// settings describes the sales of one scenario.
+func settings(results []Result) string {
+	fullest := slices.MaxFunc(results, func(a, b Result) int { return int(a.Claims - b.Claims) })
+	var parts []string
+	if fullest.Stock != nil {
+		parts = append(parts, counted(*fullest.Stock, "coupon"))
+	}
+	claims := counted(fullest.Claims, "claim")
+	if len(fullest.Rounds) > 1 {
+		claims += fmt.Sprintf(" in %d rounds", len(fullest.Rounds))
+	}
+	parts = append(parts, claims)
+	if fullest.Scenario.LimitsUsers() && fullest.Clicks > 0 {
+		parts = append(parts, humanize.Comma(fullest.Clicks)+" per user")
+	}
+	return strings.Join(append(parts, humanize.Comma(int64(cmp.Or(fullest.Concurrency, fullest.PeakInFlight)))+" at a time"), ", ")
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}
+
+// label names a result within its scenario.
+func label(res Result) string { return string(res.Backend) + " " + res.Strategy }
+
+// millis shows a latency in at most five characters.
+func millis(ms float64) string {
+	switch {
+	case ms < 0.9995:
+		return fmt.Sprintf("%.0fµs", ms*1000)
+	case ms < 9.95:
+		return fmt.Sprintf("%.1fms", ms)
+	case ms < 999.5:
+		return fmt.Sprintf("%.0fms", ms)
+	case ms < 99_950:
+		return fmt.Sprintf("%.1fs", ms/1000)
+	}
+	return fmt.Sprintf("%.0fs", ms/1000)
+}
+
+func replyText(r Reply) string {
+	if r.Status == 0 {
+		return r.Text
+	}
+	return fmt.Sprint(r.Status, " ", r.Text)
+}
