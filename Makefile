@@ -3,21 +3,30 @@ RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 missing = $(if $(shell command -v $(1)),,@echo "SKIPPED: $(2), because $(1) is not on PATH")
 
-.PHONY: build test lint bench
+.PHONY: build install dist test lint bench
 
 build:
 	go build -o bin/seckill ./cmd/seckill
+
+# Into $GOBIN, or else the bin folder of $GOPATH.
+install:
+	go install -trimpath ./cmd/seckill
+
+dist:
+	sh scripts/dist.sh
 
 # One package at a time, so that bursts do not starve each other of CPU.
 test:
 	go test $(RACE) -p 1 -count=1 -timeout 30m ./...
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
+	$(call missing,chromium,the HTML report in a browser)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
 
 lint:
 	go vet ./...
 	golangci-lint run ./...
+	actionlint examples/github-actions.yml
 
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 30m -v ./internal/bench
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m -v ./internal/bench

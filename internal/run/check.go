@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"seckill/internal/check"
 	"seckill/internal/config"
@@ -21,10 +22,11 @@ import (
 // replayed is one result in the making, from the histories of its rounds.
 type replayed struct {
 	report.Result
-	origin origin
-	tally  *result.Tally
-	cond   check.Conditions
-	sales  []string
+	origin  origin
+	started time.Time
+	tally   *result.Tally
+	cond    check.Conditions
+	sales   []string
 }
 
 // origin is what the rounds of one result have in common.
@@ -42,6 +44,7 @@ func Check(paths []string, demands config.Demands, strict bool) (*report.Report,
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
+	slices.SortStableFunc(c.results, func(a, b *replayed) int { return a.started.Compare(b.started) })
 	r, interrupted := result.New(), false
 	for _, each := range c.results {
 		each.tally.Fill(&each.Result, each.cond)
@@ -127,7 +130,7 @@ func (c *checker) resultOf(known *history.Run, rules check.Sale, path string) *r
 	}
 	res := &replayed{
 		Result: report.Result{Subject: subject, Settings: known.Settings, Server: known.Server, Embedded: known.Embedded, MustBreak: known.MustBreak},
-		origin: from, tally: result.NewTally(rules), cond: check.Conditions{Allow: known.Allowed},
+		origin: from, started: known.Started, tally: result.NewTally(rules), cond: check.Conditions{Allow: known.Allowed},
 	}
 	if c.demands.Expect != "" {
 		res.Expect, res.MustBreak = c.demands.Expect, c.demands.Expect == scenarios.Racy
