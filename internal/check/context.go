@@ -21,13 +21,16 @@ type Step struct {
 }
 
 // curve takes even steps, and the two between which the stock ran out.
-func curve(grants []scenarios.Record, stock int64) (steps []Step) {
+func curve(grants []scenarios.Record, sale Sale) (steps []Step) {
 	ends := make([]time.Duration, len(grants))
 	for i, r := range grants {
 		ends[i] = r.End
 	}
 	slices.Sort(ends)
-	counts := []int64{1, stock, stock + 1}
+	counts := []int64{1}
+	if sale.Scenario.LimitsStock() {
+		counts = append(counts, sale.Stock, sale.Stock+1)
+	}
 	for step := range int64(curveSteps) {
 		counts = append(counts, int64(len(ends))*(step+1)/curveSteps)
 	}

@@ -82,7 +82,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 	f := Findings{
 		Outcomes:         c.outcomes,
 		Violations:       violations,
-		Curve:            curve(c.grants, c.sale.Stock),
+		Curve:            curve(c.grants, c.sale),
 		SharedOrders:     c.sharesOrders(),
 		claimsOverlapped: c.overlap.claims,
 		clicksOverlapped: c.overlap.clicks,

@@ -25,11 +25,12 @@ type timing struct {
 	show   func(millis float64) string
 }
 
+// timingsAt leaves out p50. Pipelined latencies have two humps, and the median
+// jumps from one to the other between runs of the same build.
 func timingsAt(clients int) []timing {
 	// A rate becomes the time that one client takes for a claim, and back.
 	invert := func(x float64) float64 { return 1000 * float64(max(clients, 1)) / x }
 	return []timing{
-		{"p50", func(r report.Round) float64 { return r.Latency.P50 }, showMillis},
 		{"p99", func(r report.Round) float64 { return r.Latency.P99 }, showMillis},
 		{"claims per second", func(r report.Round) float64 { return invert(r.ClaimsPerSecond) }, func(ms float64) string { return showRate(invert(ms)) }},
 	}

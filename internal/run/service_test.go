@@ -120,18 +120,21 @@ func queueing(key func(*http.Request) string) func(*shop, http.ResponseWriter, *
 	}
 }
 
+const queueConditions = " --queued=json.state=queued --sold-out=json.state=sold_out --already-claimed=json.state=already_claimed --failed=status=500 --poll-url="
+
+func byUser(r *http.Request) string { return r.FormValue("user") }
+
 func TestServiceThatQueues(t *testing.T) {
-	const conditions = " --queued=json.state=queued --sold-out=json.state=sold_out --already-claimed=json.state=already_claimed --failed=status=500 --poll-url="
 	for name, tc := range map[string]struct {
 		key  func(*http.Request) string
 		poll string
 	}{
-		"polled by user":   {func(r *http.Request) string { return r.FormValue("user") }, "/poll?key={{user}} --grant-id=json.order"},
+		"polled by user":   {byUser, "/poll?key={{user}} --grant-id=json.order"},
 		"polled by ticket": {func(r *http.Request) string { return "t&" + r.FormValue("claim") }, "/poll?key={{json.ticket}}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := openShop(t, queueing(tc.key))
-			res := only(t, seckill(t, s.flags()+conditions+s.url+tc.poll, s.audit()))
+			res := only(t, seckill(t, s.flags()+queueConditions+s.url+tc.poll, s.audit()))
 			s.agrees(t, res)
 			if res.Status != scenarios.Held || len(res.Notes) > 0 {
 				t.Errorf("%s (%s): %v; notes %q", res.Status, res.Reason, res.Witnesses, res.Notes)
@@ -141,7 +144,7 @@ func TestServiceThatQueues(t *testing.T) {
 }
 
 func TestPollThatFailsLeavesItsClaimUnknown(t *testing.T) {
-	s := openShop(t, queueing(func(r *http.Request) string { return r.FormValue("user") }))
+	s := openShop(t, queueing(byUser))
 	missing := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) })
 	res := only(t, seckill(t, s.flags()+" --queued=body~queued --poll-url="+missing.url))
 	if res.Outcomes[scenarios.Unknown] != res.Claims || res.Status != scenarios.Inconclusive {

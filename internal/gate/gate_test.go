@@ -1,0 +1,91 @@
+package gate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"seckill/internal/gate"
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+func TestThresholds(t *testing.T) {
+	h := hdrhistogram.New(1, 1e12, 3)
+	for ms := range int64(1000) {
+		_ = h.RecordValue((ms + 1) * 1e6)
+	}
+	res := report.Result{Histogram: report.Histogram{HDR: h}, Figures: report.Figures{
+		Claims: 1000, ClaimsPerSecond: 500, Latency: &report.Latency{},
+		Outcomes: map[scenarios.Outcome]int64{scenarios.Failed: 3, scenarios.Unknown: 4, scenarios.Shed: 100},
+	}}
+	for text, want := range map[string]string{
+		"p50<510ms": "pass", "p50<0.49s": "fail", " P95 <= 940 ms": "fail", "p999<995ms": "fail", "p99.5<997ms": "pass", "max<1.1s": "pass",
+		"claims_per_second>500": "fail", "claims/s>=500": "pass",
+		"errors<0.7%": "fail", "errors<=0.7%": "pass", "error_rate<0.01": "pass", "errors<=0": "fail", "shed<10%": "fail",
+		"p99": "in quotes", "p99<50": "its unit", "p99>50ms": "turn the > round", "mean<1s": "no figure", "p101<1s": "no figure",
+		"errors<1": "write 1%", "errors<0": "use <=", "errors<NaN": "plain digits", "rps>1,000": "plain digits",
+	} {
+		threshold, err := gate.ParseThreshold(text)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = string(threshold.Judge(res).Verdict)
+			if empty := threshold.Judge(report.Result{}); empty.Verdict != report.Inconclusive {
+				t.Errorf("%s is %s on no samples", text, empty.Verdict)
+			}
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: %s, want %s", text, got, want)
+		}
+	}
+}
+
+// timed is a result that held, with a round for each latency in milliseconds.
+func timed(seconds float64, latencies ...float64) report.Result {
+	res := report.Result{Status: scenarios.Held, Settings: report.Settings{Expect: scenarios.Safe, Concurrency: 1}}
+	res.Violations = map[scenarios.Rule]*int64{scenarios.Oversells: new(int64), scenarios.LostGrants: new(int64)}
+	for _, ms := range latencies {
+		res.Rounds = append(res.Rounds, report.Round{Figures: report.Figures{Seconds: seconds, ClaimsPerSecond: 1000 / ms, Latency: &report.Latency{P50: ms, P99: ms}}})
+	}
+	return res
+}
+
+func TestBaseline(t *testing.T) {
+	usual := timed(1, 10, 11, 9, 10, 10)
+	changed := func(change func(*report.Result)) report.Result {
+		res := timed(1, 10, 10, 10, 10, 10)
+		change(&res)
+		return res
+	}
+	oversold := changed(func(res *report.Result) { res.Status, *res.Violations[scenarios.Oversells] = scenarios.Broken, 3 })
+	for name, tc := range map[string]struct {
+		old, now report.Result
+		want     string
+	}{
+		"the same":              {usual, usual, "pass pass"},
+		"twice as slow":         {usual, timed(2, 20, 22, 18, 20, 20), "pass fail"},
+		"with one wild round":   {timed(1, 10, 90, 9, 10, 10), timed(2, 20, 22, 18, 20, 200), "pass fail"},
+		"within the tolerance":  {usual, timed(1, 13, 13, 13, 13, 13), "pass pass"},
+		"below the floor":       {timed(1, .1, .1, .1, .1, .1), timed(1, .3, .3, .3, .3, .3), "pass pass"},
+		"within the spread":     {usual, timed(1, 9, 10, 18, 25, 30), "pass pass"},
+		"too few rounds":        {usual, timed(1, 90, 90, 90, 90), "pass skipped"},
+		"too short":             {timed(.9, 10, 10, 10, 10, 10), timed(9, 90, 90, 90, 90, 90), "pass skipped"},
+		"a new violation":       {usual, oversold, "fail pass"},
+		"a known violation":     {oversold, oversold, "pass pass"},
+		"an allowed violation":  {usual, changed(func(res *report.Result) { *res.Violations[scenarios.LostGrants] = 1 }), "fail pass"},
+		"a rule goes unchecked": {usual, changed(func(res *report.Result) { res.Violations[scenarios.LostGrants] = nil }), "inconclusive pass"},
+		"inconclusive":          {usual, changed(func(res *report.Result) { res.Status = scenarios.Inconclusive }), "inconclusive pass"},
+		"embedded":              {usual, changed(func(res *report.Result) { res.Embedded = true }), "pass inconclusive"},
+		"missing":               {usual, changed(func(res *report.Result) { res.Strategy = "other" }), "fail skipped"},
+	} {
+		var got []string
+		for _, g := range (gate.Baseline{Results: []report.Result{tc.old}, Tolerance: 0.4}).Judge([]report.Result{tc.now}) {
+			got = append(got, map[bool]string{false: string(g.Verdict), true: "skipped"}[g.Skipped])
+		}
+		if strings.Join(got, " ") != tc.want {
+			t.Errorf("%s: %v, want %s", name, got, tc.want)
+		}
+	}
+}
