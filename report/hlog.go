@@ -34,7 +34,7 @@ func HistogramLog(w io.Writer, r *Report) error {
 			if err != nil {
 				return fmt.Errorf("the histogram of sale %s: %w", round.Sale, err)
 			}
-			h.SetTag(notInTags.ReplaceAllString(res.Subject.String(), "/"))
+			h.SetTag(notInTags.ReplaceAllString(res.FullName(), "/"))
 			h.SetStartTimeMs(max(round.Started.UnixMilli(), first))
 			h.SetEndTimeMs(h.StartTimeMs() + max(int64(round.Seconds*1000), 1))
 			if err := log.OutputIntervalHistogram(h); err != nil {

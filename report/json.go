@@ -30,7 +30,7 @@ func Parse(data []byte) (*Report, error) {
 	}
 	for _, res := range r.Results {
 		if res.Status == "" || res.Expect == "" || res.Violations == nil {
-			return nil, fmt.Errorf("%s: %s lacks its status, expect or violations", notOurs, res.Subject)
+			return nil, fmt.Errorf("%s: %s lacks its status, expect or violations", notOurs, res.FullName())
 		}
 	}
 	return &r, nil

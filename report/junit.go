@@ -57,7 +57,7 @@ func JUnit(w io.Writer, r *Report) error {
 		}
 	}
 	for _, g := range gates {
-		c := junitCase{Class: "seckill." + string(g.Kind), Name: strings.TrimSpace(g.Subject.String() + " " + g.Name)}
+		c := junitCase{Class: "seckill." + string(g.Kind), Name: strings.TrimSpace(g.FullName() + " " + g.Name)}
 		problem := &junitProblem{Message: strings.Trim(g.Summary+": "+g.Detail, ": "), Type: string(g.Kind), Text: g.Detail}
 		if i := slices.IndexFunc(r.Results, func(res Result) bool { return res.Subject == g.Subject }); i >= 0 && g.Kind == RulesGate {
 			c.Time = float64(int64(r.Results[i].Seconds*1000)) / 1000 // some readers take three decimals at most

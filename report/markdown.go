@@ -28,11 +28,11 @@ func Markdown(w io.Writer, r *Report) error {
 	}
 	rows := [][]string{{"verdict", "strategy", "gate", "detail"}}
 	for _, g := range extraGates(r) {
-		rows = append(rows, []string{gateWord(g), g.Subject.String(), gateName(g), cmp.Or(g.Detail, g.Summary)})
+		rows = append(rows, []string{gateWord(g), g.FullName(), gateName(g), cmp.Or(g.Detail, g.Summary)})
 	}
 	md.table(rows)
 	for _, skipped := range r.Skipped {
-		md.block("Skipped %s: %s", skipped.Subject.String(), skipped.Reason)
+		md.block("Skipped %s: %s", skipped.FullName(), skipped.Reason)
 	}
 	for _, note := range r.Notes {
 		md.block("Note: %s", note)

@@ -45,8 +45,8 @@ type Subject struct {
 	Strategy string             `json:"strategy"`
 }
 
-// String returns a name such as "peak: redis stock/atomic".
-func (s Subject) String() string {
+// FullName returns a name such as "peak: redis stock/atomic".
+func (s Subject) FullName() string {
 	if s == (Subject{}) {
 		return ""
 	}

@@ -90,7 +90,7 @@ func (p *page) gates(r *Report) {
 			p.line("")
 		}
 		if i == 0 || g.Subject != gates[i-1].Subject {
-			p.line(p.paint(bold, redact.Printable(cmp.Or(g.Subject.String(), "the run"))))
+			p.line(p.paint(bold, redact.Printable(cmp.Or(g.FullName(), "the run"))))
 		}
 		p.wrapped("  ", "    ", fmt.Sprintf("%s %s: %s", gateWord(g), gateName(g), cmp.Or(g.Detail, g.Summary)))
 	}

@@ -75,7 +75,7 @@ func openFile(name string, flags *pflag.FlagSet) (_ *file, err error) {
 	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
 		return nil, f.invalid(err)
 	} else if err == nil && !isNull(second.Content[0]) {
-		return nil, fmt.Errorf("%s: a second document begins here; list several runs under runs:", f.at(second.Line))
+		return nil, fmt.Errorf("%s: a second document begins here; list several runs under the key runs", f.at(second.Line))
 	}
 	var keys []string
 	flags.VisitAll(func(flag *pflag.Flag) { keys = append(keys, flag.Name) })

@@ -45,7 +45,7 @@ runs:
 	}
 	var got []string
 	for _, r := range suite.Runs {
-		got = append(got, fmt.Sprint(r.Subject(r.Jobs[0]), r.Stock, r.Concurrency, r.Clicks, len(r.Thresholds), r.Redis != nil && r.Redis.Embedded))
+		got = append(got, fmt.Sprint(r.Subject(r.Jobs[0]).FullName(), " ", r.Stock, r.Concurrency, r.Clicks, len(r.Thresholds), r.Redis != nil && r.Redis.Embedded))
 	}
 	want := "[one: redis stock/atomic 7 3 5 2 true two: redis stock/atomic 7 10 5 0 true run-3: http stock/service 7 3 5 2 false]"
 	if fmt.Sprint(got) != want {

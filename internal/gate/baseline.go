@@ -47,7 +47,7 @@ func (b Baseline) Fits(subject report.Subject, now report.Settings, embedded *bo
 	if differences == nil {
 		return nil
 	}
-	return fmt.Errorf("%s has other settings than in the baseline: %s; use the same, or make a new baseline", subject, strings.Join(differences, ", "))
+	return fmt.Errorf("%s has other settings than in the baseline: %s; use the same, or make a new baseline", subject.FullName(), strings.Join(differences, ", "))
 }
 
 func flagsOf(s report.Settings) []string {

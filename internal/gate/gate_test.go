@@ -22,7 +22,7 @@ func TestThresholds(t *testing.T) {
 		Outcomes: map[scenarios.Outcome]int64{scenarios.Failed: 3, scenarios.Unknown: 4, scenarios.Shed: 100},
 	}}
 	for text, want := range map[string]string{
-		"p50<510ms": "pass", "p50<0.49s": "fail", " P95 <= 940 ms": "fail", "p999<995ms": "fail", "p99.5<997ms": "pass", "max<1.1s": "pass",
+		"p50<510ms": "pass", "p50<0.49s": "fail", "P95 <= 940 ms": "fail", "p999<995ms": "fail", "p99.5<997ms": "pass", "max<1.1s": "pass",
 		"claims_per_second>500": "fail", "claims/s>=500": "pass",
 		"errors<0.7%": "fail", "errors<=0.7%": "pass", "error_rate<0.01": "pass", "errors<=0": "fail", "shed<10%": "fail",
 		"p99": "in quotes", "p99<50": "its unit", "p99>50ms": "turn the > round", "mean<1s": "no figure", "p101<1s": "no figure",

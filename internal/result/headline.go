@@ -41,7 +41,7 @@ func shortestName(subject report.Subject, company []report.Subject, gates []repo
 		func(s report.Subject) string { return string(s.Scenario) + "/" + s.Strategy },
 		func(s report.Subject) string { return strings.TrimSuffix(s.Strategy+" in "+s.Run, " in ") },
 		func(s report.Subject) string { return string(s.Backend) + " " + string(s.Scenario) + "/" + s.Strategy },
-		report.Subject.String,
+		report.Subject.FullName,
 	} {
 		name = nameOf(subject)
 		differs := func(g report.Gate) bool { return nameOf(g.Subject) == name && !slices.Contains(company, g.Subject) }

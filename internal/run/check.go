@@ -54,15 +54,16 @@ func Check(paths []string, demands config.Demands, strict bool) (*report.Report,
 	if len(demands.Thresholds) > 0 && len(r.Gates) == 0 {
 		return nil, errors.New("--threshold applies to safe strategies, and these are racy; give --expect=safe")
 	}
-	r.Partial = c.partial || interrupted
+	r.Partial, r.Notes = c.partial || interrupted, append(r.Notes, c.warnings...)
 	result.Conclude(r, result.Policy{Strict: strict, Interrupted: interrupted})
 	return r, nil
 }
 
 type checker struct {
-	demands config.Demands
-	results []*replayed
-	partial bool
+	demands  config.Demands
+	results  []*replayed
+	partial  bool
+	warnings []string
 }
 
 func (c *checker) add(path string) error {
@@ -90,12 +91,19 @@ func (c *checker) add(path string) error {
 
 	sale := result.Sale{ID: known.Sale, Started: known.Started, Meter: result.NewMeter(), PeakInFlight: known.PeakInFlight, Counter: known.Counter}
 	checking, clock := check.New(rules), history.Clock{FromZero: header.Run != nil, CountPeak: known.PeakInFlight == 0}
+	var users history.Lookalikes
 	if err := reader.Each(func(record scenarios.Record) {
+		if header.Run == nil && rules.Scenario.LimitsUsers() {
+			users.Add(record.User)
+		}
 		clock.Add(record)
 		record.Outcome = checking.Add(record)
 		sale.Meter.Add(load.Ended{Record: record}, nil)
 	}); err != nil {
 		return err
+	}
+	if users.Warning != "" {
+		c.warnings = append(c.warnings, users.Warning)
 	}
 	sale.Origin, sale.Elapsed, sale.PeakInFlight = clock.Origin(), clock.Elapsed(), max(known.PeakInFlight, clock.Peak())
 

@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -122,6 +123,16 @@ func TestHistoriesFromUsersLogs(t *testing.T) {
 			if res := only(t, r); res.PeakInFlight != 2 || res.Seconds != 50e-9 || res.Violations[scenarios.LostGrants] != nil {
 				t.Errorf("%s\n gave %+v", text, res.Figures)
 			}
+		}
+	}
+}
+
+func TestUsersWhoLookAlikeGetAWarning(t *testing.T) {
+	const claim = `{"claim": %d, "user": %q, "start_ns": 1, "end_ns": 2, "outcome": "granted"}` + "\n"
+	for other, warnings := range map[string]int{"Zoé": 1, "zoe\u0301": 1, "zoé": 0, "zoe": 0} {
+		r, err := offline(t, write(t, "sale.jsonl", fmt.Sprintf(`{"scenario": "per-user"}`+"\n"+claim+claim, 0, "zoé", 1, other)))
+		if check(t, err); len(r.Notes) != warnings {
+			t.Errorf("%+q: %q", other, r.Notes)
 		}
 	}
 }
