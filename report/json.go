@@ -25,7 +25,7 @@ func Parse(data []byte) (*Report, error) {
 		return nil, fmt.Errorf("its schema is %d, and this seckill reads up to %d; use a newer one", r.Schema, Schema)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", notOurs, err)
-	case r.Schema < 1 || !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, r.Verdict):
+	case r.Schema < 1 || len(r.Gates) == 0 || !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, r.Verdict):
 		return nil, errors.New(notOurs)
 	}
 	for _, res := range r.Results {

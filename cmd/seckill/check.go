@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"seckill/internal/config"
-	"seckill/internal/history"
 	"seckill/internal/run"
 )
 
@@ -34,15 +33,11 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive.`,
 		if err != nil {
 			return err
 		}
-		paths, err := history.Find(args)
+		to, err := options.Resolve(args...)
 		if err != nil {
 			return err
 		}
-		to, err := options.Resolve(paths...)
-		if err != nil {
-			return err
-		}
-		r, err := run.Check(paths, demands, demanded.Strict)
+		r, err := run.Check(args, demands, demanded.Strict)
 		if err != nil {
 			return err
 		}

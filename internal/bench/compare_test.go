@@ -2,32 +2,31 @@ package bench
 
 import (
 	"fmt"
-	"os"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
-
-	"seckill/internal/testenv"
+	"time"
 )
 
-// The target is a script whose time goes into a loop, so it is as noisy as the
-// machine, and twice the loop makes it twice as slow.
+// The target is a service that waits, as if for its database. One that used the
+// CPU would change speed with the machine, by nearly as much as is to be caught.
 func BenchmarkCompare(b *testing.B) {
-	const pairs, loop = 20, 40_000
-	server, binary, dir := testenv.Redis(b), build(b), b.TempDir()
-	script := filepath.Join(dir, "claim.lua")
-	run := func(loop int, flags string) float64 {
-		source := fmt.Sprintf("for i = 1, %d do end return redis.call('DECR', KEYS[1]) >= 0 and 1 or 0", loop)
-		if err := os.WriteFile(script, []byte(source), 0o600); err != nil {
-			b.Fatal(err)
-		}
-		return held(b, binary, "--scenario=stock --c=32 --redis="+server.URL+" --lua="+script+" "+flags).ClaimsPerSecond
-	}
-	claims := int(1.5 * max(run(loop, ""), run(loop, ""), run(loop, "")))
-	save := func(loop int, name string) string {
+	const pairs, usual = 20, 10 * time.Millisecond
+	binary, dir := build(b), b.TempDir()
+	save := func(wait time.Duration, name string) string {
+		var claims atomic.Int64
+		service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if time.Sleep(wait); (claims.Add(1)-1)%3200 >= 100 { // each sale's first 100 win
+				w.WriteHeader(http.StatusGone)
+			}
+		}))
+		defer service.Close()
 		path := filepath.Join(dir, name+".json")
-		run(loop, fmt.Sprintf("--rounds=5 --n=%d --out=%s", claims, path))
+		held(b, binary, "--scenario=stock --stock=100 --c=32 --n=3200 --rounds=5 --url="+service.URL+"/{{sale}} --out="+path)
 		return path
 	}
 	fails := func(old, now string, wanted bool) int {
@@ -39,10 +38,10 @@ func BenchmarkCompare(b *testing.B) {
 	}
 
 	var falseAlarms, caught int
-	old := save(loop, "first")
+	old := save(usual, "first")
 	for i := range pairs {
-		caught += fails(old, save(2*loop, fmt.Sprint("slow", i)), true)
-		same := save(loop, fmt.Sprint("same", i))
+		caught += fails(old, save(2*usual, fmt.Sprint("slow", i)), true)
+		same := save(usual, fmt.Sprint("same", i))
 		falseAlarms += fails(old, same, false)
 		old = same
 	}

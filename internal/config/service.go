@@ -86,6 +86,11 @@ func (o *Options) resolveService(r *Run) error {
 	for _, flag := range []string{"url", "poll-url", "header", "data", "setup", "audit"} {
 		s.Request.Secrets = append(s.Request.Secrets, o.file.expanded[flag]...)
 	}
+	if len(o.file.runs) > 1 { // or earlier runs would have sent their claims by then
+		if err := s.CheckAccounts(r.Claims, r.Clicks); err != nil {
+			return fmt.Errorf("--users-file: %w", err)
+		}
+	}
 	r.Service, r.Settle = s, o.Settle
 	r.Jobs = []Job{{Entry: catalogue.Entry{Scenario: scenario, Backend: scenarios.HTTP, Name: "service", Expect: scenarios.Safe}, Named: true, Required: true}}
 	return nil

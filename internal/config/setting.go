@@ -30,7 +30,7 @@ func (f *file) set(flags *pflag.FlagSet, flag *pflag.Flag, value *yaml.Node) err
 			text = word
 		}
 		if err := flags.Set(flag.Name, text); err != nil {
-			return fmt.Errorf("must be %s, and is %.40q", kinds[flag.Value.Type()], text)
+			return fmt.Errorf("must be %s, and is %q", kinds[flag.Value.Type()], text)
 		}
 	}
 	return nil
@@ -57,7 +57,7 @@ func textsOf(flag *pflag.Flag, value *yaml.Node) (texts []string, err error) {
 			texts = append(texts, strings.TrimSpace(item.Value))
 		case item.Kind == yaml.MappingNode && flag.Name == "header": // what YAML makes of Name: value
 			for pair := range slices.Chunk(item.Content, 2) {
-				if resolved(pair[1]).Kind != yaml.ScalarNode {
+				if text := resolved(pair[1]); text.Kind != yaml.ScalarNode || isNull(text) {
 					return nil, errors.New("must have text after each name; quote a value that begins with { or [")
 				}
 				texts = append(texts, pair[0].Value+": "+resolved(pair[1]).Value)

@@ -152,7 +152,10 @@ func (o *Options) blame(err error) error {
 func (f *file) nameOf(i int, earlier []*Run) (name string, err error) {
 	line := f.runs[i].line
 	if s, ok := f.runs[i].settings["name"]; ok {
-		if name, line = strings.TrimSpace(redact.Printable(s.value.Value)), s.line; name == "" || len(name) > 100 {
+		if name, err = f.expand("name", s.value.Value); err != nil {
+			return "", fmt.Errorf("%s: name %w", f.at(s.line), err)
+		}
+		if name, line = strings.TrimSpace(redact.Printable(name)), s.line; name == "" || len(name) > 100 {
 			return "", fmt.Errorf("%s: name must be text of 1 to 100 bytes", f.at(line))
 		}
 	} else if len(f.runs) > 1 {

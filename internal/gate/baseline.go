@@ -78,8 +78,11 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 		}
 	}
 	for _, now := range results {
-		if _, ok := find(b.Results, now.Subject); !ok {
-			gates = append(gates, uncompared(now, "result", "it is not in the baseline"))
+		if _, ok := find(b.Results, now.Subject); ok {
+			continue
+		}
+		if gates = append(gates, uncompared(now, "result", "it is not in the baseline")); now.Expect == scenarios.Safe {
+			gates = append(gates, violations(report.Result{}, now))
 		}
 	}
 	return gates

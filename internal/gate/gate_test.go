@@ -78,7 +78,8 @@ func TestBaseline(t *testing.T) {
 		"a rule goes unchecked": {usual, changed(func(res *report.Result) { res.Violations[scenarios.LostGrants] = nil }), "inconclusive pass"},
 		"inconclusive":          {usual, changed(func(res *report.Result) { res.Status = scenarios.Inconclusive }), "inconclusive pass"},
 		"embedded":              {usual, changed(func(res *report.Result) { res.Embedded = true }), "pass inconclusive"},
-		"missing":               {usual, changed(func(res *report.Result) { res.Strategy = "other" }), "fail skipped"},
+		"missing":               {usual, changed(func(res *report.Result) { res.Strategy = "other" }), "fail skipped pass"},
+		"new and broken":        {usual, changed(func(res *report.Result) { *res = oversold; res.Strategy = "other" }), "fail skipped fail"},
 	} {
 		var got []string
 		for _, g := range (gate.Baseline{Results: []report.Result{tc.old}, Tolerance: 0.4}).Judge([]report.Result{tc.now}) {

@@ -34,7 +34,7 @@ type Header struct {
 }
 
 // Run is what seckill knows of its own sale, beyond the claims. Those after
-// Started are filled in when the sale has ended.
+// Started are filled in when the sale has ended. One that never began has no Started.
 type Run struct {
 	report.Subject
 	report.Settings
@@ -45,7 +45,7 @@ type Run struct {
 	Unprepared bool             `json:"unprepared"`
 	Seed       int64            `json:"seed"`
 	Sale       string           `json:"sale"`
-	Started    time.Time        `json:"started"`
+	Started    time.Time        `json:"started,omitzero"`
 
 	PeakInFlight int    `json:"peak_in_flight"`
 	Counter      *int64 `json:"counter"`
@@ -55,12 +55,12 @@ type Run struct {
 }
 
 func parseHeader(line []byte) (h Header, err error) {
-	f, err := fieldsOf(line, "schema", "scenario", "stock", "claims", "audit", "seckill")
+	f, err := fieldsOf(line, "schema", "scenario", "stock", "claims", "audit", "seckill", "outcome")
 	if err != nil {
 		return h, fmt.Errorf("%w; a history is JSON Lines, with one object on each line", err)
 	}
-	schema, scenario, stock, claims, audit, run := f[0], f[1], f[2], f[3], f[4], f[5]
-	if !given(scenario) {
+	schema, scenario, stock, claims, audit, run, outcome := f[0], f[1], f[2], f[3], f[4], f[5], f[6]
+	if !given(scenario) || given(outcome) {
 		return h, errors.New(`it is not a header, such as {"schema": 1, "scenario": "combined", "stock": 100}`)
 	}
 	if version, err := whole("schema", schema); given(schema) && (err != nil || version != Schema) {

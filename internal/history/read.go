@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -69,7 +70,7 @@ func (r *Reader) Each(take func(scenarios.Record)) error {
 	var claims int64
 	for line := r.next(); line != nil; line = r.next() {
 		record, err := r.parse(line)
-		if at := r.line; errors.Is(err, errNotJSON) && line[0] == '{' && !bytes.HasSuffix(line, []byte("}")) && r.next() == nil {
+		if at := r.line; errors.Is(err, errNotJSON) && unfinished(line) && r.next() == nil {
 			r.Cut = fmt.Sprintf("the history is cut off in line %d", at)
 			return r.failure()
 		} else if err != nil {
@@ -88,6 +89,10 @@ func (r *Reader) Each(take func(scenarios.Record)) error {
 		return fmt.Errorf("it has %d claims, and its header says %d", claims, *want)
 	}
 	return r.failure()
+}
+
+func unfinished(line []byte) bool {
+	return errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
 func (r *Reader) parse(line []byte) (record scenarios.Record, err error) {

@@ -53,6 +53,14 @@ func readAccounts(file accounts.File, load backend.Load) (users, error) {
 	return u, err
 }
 
+// CheckAccounts reads the users file ahead of its sale, unless a set-up may yet write it.
+func (s *Service) CheckAccounts(claims, clicks int64) (err error) {
+	if s.Accounts != nil && s.Setup == "" {
+		_, err = readAccounts(*s.Accounts, backend.Load{Claims: claims, Clicks: clicks})
+	}
+	return err
+}
+
 func (u *users) name(i int64) string {
 	if u.table == nil {
 		return strconv.FormatInt(u.first+i, 10)

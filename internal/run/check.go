@@ -34,15 +34,23 @@ type origin struct {
 	subject report.Subject
 	seed    int64
 	rules   check.Sale
+	demands string
 }
 
-// Check is Run with history files in place of the load. Its errors are bad input.
+// Check is Run with history files, or folders of them, in place of the load. Its errors are bad input.
 func Check(paths []string, demands config.Demands, strict bool) (*report.Report, error) {
+	files, err := history.Find(paths)
+	if err != nil {
+		return nil, err
+	}
 	c := checker{demands: demands}
-	for _, path := range paths {
+	for _, path := range files {
 		if err := c.add(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+	}
+	if folders := !slices.Equal(files, paths); folders {
+		c.requireRounds()
 	}
 	slices.SortStableFunc(c.results, func(a, b *replayed) int { return a.started.Compare(b.started) })
 	r, interrupted := result.New(), false
@@ -64,6 +72,16 @@ type checker struct {
 	results  []*replayed
 	partial  bool
 	warnings []string
+}
+
+// requireRounds finds the sales that a folder lacks. Who names files has chosen those.
+func (c *checker) requireRounds() {
+	for _, each := range c.results {
+		if found := len(each.sales); found < each.PlannedRounds && !each.cond.Interrupted {
+			each.cond.Trouble = cmp.Or(each.cond.Trouble, fmt.Sprintf("the folder has only %d of its %d sales", found, each.PlannedRounds))
+			c.partial = true
+		}
+	}
 }
 
 func (c *checker) add(path string) error {
@@ -118,7 +136,9 @@ func (c *checker) add(path string) error {
 		sale.Findings = checking.FinishPart(audit)
 		cond.Trouble = reader.Cut + ", so only rules that no missing claim could put right were checked"
 	}
-	into.tally.Add(sale, cond)
+	if header.Run == nil || !known.Started.IsZero() {
+		into.tally.Add(sale, cond)
+	}
 	into.cond.Trouble, into.cond.Interrupted = cmp.Or(into.cond.Trouble, cond.Trouble), into.cond.Interrupted || cond.Interrupted
 	c.partial = c.partial || reader.Cut != "" || sale.Findings.Outcomes.Total() < known.PlannedClaims
 	return nil
@@ -127,7 +147,7 @@ func (c *checker) add(path string) error {
 // resultOf gathers the sales of one strategy and run as its rounds. A history
 // that a user made is a result of its own.
 func (c *checker) resultOf(known *history.Run, rules check.Sale, path string) *replayed {
-	subject, from := known.Subject, origin{known.Subject, known.Seed, rules}
+	subject, from := known.Subject, origin{known.Subject, known.Seed, rules, fmt.Sprint(known.Expect, known.MustBreak, known.Allowed)}
 	for _, each := range c.results {
 		if known.Sale != "" && each.origin == from {
 			return each

@@ -56,3 +56,13 @@ func (j *journal) close(held result.Sale, audit *scenarios.Audit, cond check.Con
 	}
 	return nil
 }
+
+// unbegun leaves a history of no claims, so that a check of the folder learns of
+// the trouble too. If that fails, there is graver trouble to report.
+func (s *sale) unbegun(id string, cause error) check.Conditions {
+	cond := s.conditions(cause)
+	if j, err := s.openJournal(result.Sale{ID: id}); err == nil {
+		_ = j.close(result.Sale{}, nil, cond)
+	}
+	return cond
+}

@@ -19,9 +19,7 @@ import (
 
 func offline(t *testing.T, paths ...string) (*report.Report, error) {
 	t.Helper()
-	files, err := history.Find(paths)
-	check(t, err)
-	return run.Check(files, config.Demands{}, false)
+	return run.Check(paths, config.Demands{}, false)
 }
 
 // asJSON leaves out what a history does not hold.
@@ -102,7 +100,9 @@ func TestHistoriesFromUsersLogs(t *testing.T) {
 		header: "inconclusive",
 		strings.Replace(header, "}", `, "audit": 0}`, 1) + grant + second: "fail",
 
-		grant + second:                       "line 1: it is not a header",
+		grant + second: "line 1: it is not a header",
+		strings.Replace(grant, "{", `{"scenario": "per-user", `, 1): "line 1: it is not a header",
+		with("sold_out", "granted") + `{"claim": 2, "more": {}`:     "fail",
 		header + grant + grant:               "line 3: claim 0 is there twice",
 		header + grant + header:              "line 3: it is a second header",
 		header + grant[:20] + "\n" + second:  "line 2: it is not a whole JSON object",
@@ -134,5 +134,21 @@ func TestUsersWhoLookAlikeGetAWarning(t *testing.T) {
 		if check(t, err); len(r.Notes) != warnings {
 			t.Errorf("%+q: %q", other, r.Notes)
 		}
+	}
+}
+
+func TestFolderOfAnUnfinishedRunIsNoPass(t *testing.T) {
+	s, dir := openShop(t, correct), t.TempDir()
+	seckill(t, s.flags()+" --rounds=3 --history="+dir, "--setup=mkdir "+dir+"/once")
+	files, _ := history.Find([]string{dir})
+	for _, want := range []string{"the set-up failed", "only 1 of its 3 sales"} {
+		r, err := offline(t, dir)
+		if check(t, err); r.Verdict != report.Inconclusive || !r.Partial || !strings.Contains(only(t, r).Reason, want) {
+			t.Errorf("%s (%s), want %s", r.Verdict, only(t, r).Reason, want)
+		}
+		_ = os.Remove(files[1])
+	}
+	if r, err := offline(t, files[0]); err != nil || r.Verdict != report.Pass {
+		t.Errorf("the sale that was held: %+v, %v", r, err)
 	}
 }

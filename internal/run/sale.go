@@ -46,13 +46,13 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	}
 	defer stop()
 	if ctx.Err() != nil {
-		return s.conditions(load.ErrInterrupted)
+		return s.unbegun(id, load.ErrInterrupted)
 	}
 	if err != nil {
 		if !s.store.AuditedApart {
 			s.store.answers(admin)
 		}
-		return s.conditions(err)
+		return s.unbegun(id, err)
 	}
 
 	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
