@@ -93,6 +93,9 @@ func (md *markdown) findings(res Result) {
 	for _, sentence := range said {
 		md.line("- %s", sentence)
 	}
+	if res.Explain != "" {
+		md.line("- To see how: %s", res.Explain)
+	}
 	md.line("")
 	rows := [][]string{{"counted as", "replies", "reply"}}
 	for _, reply := range res.Replies {

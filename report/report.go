@@ -115,6 +115,7 @@ type Result struct {
 
 	Figures
 	Witnesses map[scenarios.Rule]Witness `json:"witnesses"`
+	Explain   string                     `json:"explain"` // the command that shows how a built-in strategy breaks
 	Errors    []ErrorGroup               `json:"errors"`
 	Replies   []Reply                    `json:"replies"`
 	Notes     []string                   `json:"notes"`

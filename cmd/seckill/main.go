@@ -27,13 +27,13 @@ func main() {
 	root := &cobra.Command{
 		Use:           "seckill",
 		Short:         "Load-test a flash sale, and count its double-grants and oversells",
-		Example:       "  seckill run --scenario=stock --c=500\n  seckill run --scenario=stock --stock=100 --url http://localhost:8080/claim\n  seckill list",
+		Example:       "  seckill run --scenario=stock --c=500\n  seckill explain --scenario=stock --strategy=naive\n  seckill run --scenario=stock --stock=100 --url http://localhost:8080/claim\n  seckill list",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCaseInsensitive = true
-	root.AddCommand(runCommand(), listCommand(), configsCommand(), serveCommand(), reportCommand(), compareCommand(), checkCommand())
+	root.AddCommand(runCommand(), explainCommand(), listCommand(), configsCommand(), serveCommand(), reportCommand(), compareCommand(), checkCommand())
 	completeValues(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())

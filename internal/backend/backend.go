@@ -73,6 +73,14 @@ type Info struct {
 	AuditedApart bool
 }
 
+// Offers says why a strategy cannot run on the backend, or nothing.
+func (i Info) Offers(entry catalogue.Entry) error {
+	if entry.Needs.ReplicaSet && i.Standalone {
+		return errors.New(entry.Name + " needs a replica set, and this MongoDB is standalone")
+	}
+	return nil
+}
+
 // Load is what the bursts will ask of a backend.
 type Load struct {
 	Clients   int           // claims in flight
@@ -80,6 +88,9 @@ type Load struct {
 	Dedicated bool          // a Redis connection for each client
 
 	Sales, Claims, Clicks int64
+
+	// Gated lets a seam.Gate hold the claims' commands. It needs Dedicated.
+	Gated bool
 
 	// Together keeps each sale's connections open when the next is joined.
 	Together bool
@@ -96,6 +107,7 @@ type Sale struct {
 	Claim  load.Func
 	Audit  func(context.Context) (scenarios.Audit, error)
 	Remove func(context.Context) error
+	empty  func(context.Context) error
 
 	// Cut ends the claims in flight, whether or not they heed their context.
 	Cut func()
@@ -109,6 +121,14 @@ type Sale struct {
 	Data string // where the sale's data is
 }
 
+// Reset makes a strategy's sale as it was before its first claim.
+func (s *Sale) Reset(ctx context.Context) error {
+	if err := s.empty(ctx); err != nil {
+		return err
+	}
+	return s.Setup(ctx)
+}
+
 // script is a strategy of the user's own, with replies to show and its own keys.
 type script interface {
 	Answer(context.Context, scenarios.Claim) (load.Answer, error)
@@ -120,7 +140,7 @@ func joined(entry catalogue.Entry, sale scenarios.Sale, admin, claims catalogue.
 	s := &Sale{
 		// A set-up that was abandoned could still land, after the clean-up.
 		Setup: func(ctx context.Context) error { return owner.Setup(context.WithoutCancel(ctx)) },
-		Audit: owner.Audit, Claim: load.Plain(claimer.Claim), Remove: remove,
+		Audit: owner.Audit, Claim: load.Plain(claimer.Claim), Remove: remove, empty: remove,
 	}
 	if own, ok := owner.(script); ok {
 		s.Claim, s.Remove = claimer.(script).Answer, own.Remove

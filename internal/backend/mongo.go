@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
+	"seckill/internal/seam"
 	"seckill/internal/servers"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -110,7 +111,7 @@ func (b *mongoBackend) Join(ctx context.Context, entry catalogue.Entry, sale sce
 	}
 	db := b.admin.Database(b.url.database)
 	s := joined(entry, sale, catalogue.Stores{Mongo: db}, catalogue.Stores{Mongo: b.claims.Database(b.url.database)}, mongosale.Join(db, sale).Remove)
-	s.Warm, s.Cut = b.warm, b.claims.sockets.Cut
+	s.Warm, s.Cut, s.empty = b.warm, b.claims.sockets.Cut, mongosale.Join(db, sale).Empty
 	s.Data = fmt.Sprintf("collections %s* in database %s", mongosale.Prefix(sale), b.url.database)
 	return s, nil
 }
@@ -125,7 +126,11 @@ func (b *mongoBackend) openClaims(ctx context.Context) (err error) {
 		if err := b.checkLimits(ctx, conns); err != nil {
 			return err
 		}
-		b.claims, err = newMongoClient(b.url.options(conns))
+		opts := b.url.options(conns)
+		if b.load.Gated {
+			opts.SetMonitor(seam.MongoMonitor())
+		}
+		b.claims, err = newMongoClient(opts)
 	}
 	return without(b.url.password, err)
 }

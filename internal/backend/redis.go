@@ -12,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"seckill/internal/seam"
 	"seckill/internal/servers"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -151,7 +152,9 @@ func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err erro
 			return err
 		}
 		opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
-		b.claims, err = newRedisClaims(opts, dedicated)
+		if b.claims, err = newRedisClaims(opts, dedicated); b.load.Gated {
+			b.claims.client.AddHook(seam.RedisHook{})
+		}
 	}
 	return err
 }

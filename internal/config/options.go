@@ -63,9 +63,8 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "time limit of one claim, from 1ms to 1h")
 	flags.Var((*count)(&o.Seed), "seed", "picks the users (default: random)")
 
-	flags.String("redis", "", "`URL` of a Redis server or cluster, or embedded; also SECKILL_REDIS")
+	bindServers(flags)
 	flags.StringVar(&o.RedisConnections, "redis-connections", o.RedisConnections, "`mode`: shared pipelines the claims, dedicated opens a connection each")
-	flags.String("mongo", "", "`URL` of a MongoDB server; also SECKILL_MONGO")
 	flags.BoolVar(&o.Keep, "keep", false, "leave each sale's data on a given server")
 
 	o.DemandOptions.Bind(flags)

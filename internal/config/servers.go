@@ -10,6 +10,11 @@ import (
 	"seckill/internal/backend"
 )
 
+func bindServers(flags *pflag.FlagSet) {
+	flags.String("redis", "", "`URL` of a Redis server or cluster, or embedded; also SECKILL_REDIS")
+	flags.String("mongo", "", "`URL` of a MongoDB server; also SECKILL_MONGO")
+}
+
 func resolveServers(flags *pflag.FlagSet) (s backend.Servers, err error) {
 	if s.Redis, err = parseURL(flags.Lookup("redis"), backend.ParseRedis); err != nil {
 		return s, err

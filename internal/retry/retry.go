@@ -13,6 +13,14 @@ import (
 // ErrBusy is what an attempt returns when it lost to another claim and changed nothing.
 var ErrBusy = errors.New("busy")
 
+type insteadKey struct{}
+
+// Instead returns a context in which WhileBusy calls lost in place of each pause.
+// It is for a caller that decides by itself when the next attempt may go.
+func Instead(ctx context.Context, lost func()) context.Context {
+	return context.WithValue(ctx, insteadKey{}, lost)
+}
+
 // WhileBusy repeats attempt for as long as it returns ErrBusy. The pause between
 // attempts is random, below a bound that doubles from first to longest. A claim
 // that is still losing as its deadline nears is shed.
@@ -22,6 +30,11 @@ func WhileBusy(ctx context.Context, first, longest time.Duration, attempt func()
 		outcome, err := attempt()
 		if !errors.Is(err, ErrBusy) {
 			return outcome, err
+		}
+
+		if lost, ok := ctx.Value(insteadKey{}).(func()); ok && ctx.Err() == nil {
+			lost()
+			continue
 		}
 
 		// An attempt that the deadline cuts short ends in doubt, so leave it room.

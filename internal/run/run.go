@@ -12,6 +12,7 @@ import (
 	"seckill/internal/result"
 	"seckill/report"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // runner does one of a suite's runs.
@@ -54,8 +55,8 @@ func (r *runner) jobs(ctx context.Context) {
 			r.skip(job, "the run was interrupted", true)
 		case store.unusable != nil:
 			r.skip(job, store.unusable.Error(), job.Required || store.lost)
-		case job.Needs.ReplicaSet && store.Standalone:
-			const reason = "it needs a replica set, and this MongoDB is standalone"
+		case store.Offers(job.Entry) != nil:
+			reason := store.Offers(job.Entry).Error()
 			r.skip(job, reason, job.Named)
 			r.console.Note(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
 		default:
@@ -68,8 +69,13 @@ func (r *runner) jobs(ctx context.Context) {
 	}
 }
 
-// addResult holds a safe strategy's result to the thresholds.
+// addResult says how to see a built-in strategy break, and holds a safe one to the thresholds.
 func addResult(r *report.Report, res report.Result, demands config.Demands) {
+	for _, e := range catalogue.All() {
+		if res.Status == scenarios.Broken && e.Scenario == res.Scenario && e.Backend == res.Backend && e.Name == res.Strategy {
+			res.Explain = e.Explain()
+		}
+	}
 	r.Results = append(r.Results, res)
 	for _, threshold := range demands.Thresholds {
 		if res.Expect == scenarios.Safe {

@@ -38,8 +38,8 @@ func Run(ctx context.Context, cfg *config.Serve, ready func(url string, store ba
 		return err
 	}
 	defer store.Close()
-	if cfg.Entry.Needs.ReplicaSet && info.Standalone {
-		return fmt.Errorf("%s needs a replica set, and this MongoDB is standalone", cfg.Entry.Name)
+	if err := info.Offers(cfg.Entry); err != nil {
+		return err
 	}
 	sales := newSales(cfg, store)
 	if err := sales.warm(ctx); err != nil {

@@ -2,6 +2,9 @@
 package catalogue
 
 import (
+	"fmt"
+	"reflect"
+
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
@@ -19,7 +22,8 @@ type Entry struct {
 	Does     string             `json:"does"`
 	Why      string             `json:"why"` // why it is safe or racy
 
-	Needs Needs `json:"-"`
+	Needs  Needs  `json:"-"`
+	Lesson Lesson `json:"-"`
 
 	// Join binds the strategy to a sale. It does no I/O.
 	Join func(Stores, scenarios.Sale) scenarios.Strategy `json:"-"`
@@ -30,6 +34,23 @@ type Needs struct {
 	Dedicated  bool  // a Redis connection for each claim in flight
 	ReplicaSet bool  // MongoDB transactions
 	MaxStock   int64 // 0 for no limit of its own
+}
+
+// Lesson is what `seckill explain` needs to know of a strategy.
+type Lesson struct {
+	GoType string // as in "redissale.Lock"
+
+	// Claimants and Stock are the smallest sale that shows its flaw, or that could show one.
+	Claimants []string
+	Stock     int64
+
+	// Inside is true if its race is inside one server command.
+	Inside bool
+}
+
+// Explain returns the command that shows the strategy's orderings.
+func (e Entry) Explain() string {
+	return fmt.Sprintf("seckill explain --scenario=%s --strategy=%s --backend=%s", e.Scenario, e.Name, e.Backend)
 }
 
 // Stores holds a client for each backend that a strategy uses.
@@ -44,7 +65,7 @@ func onRedis[S interface {
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
 	return Entry{
-		Scenario: scenario, Backend: scenarios.Redis, Name: name, Expect: expect, Does: does, Why: why,
+		Scenario: scenario, Backend: scenarios.Redis, Name: name, Expect: expect, Does: does, Why: why, Lesson: lessonOf[S](scenario),
 		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{redissale.Join(s.Redis, sale)} },
 	}
 }
@@ -55,9 +76,27 @@ func onMongo[S interface {
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
 	return Entry{
-		Scenario: scenario, Backend: scenarios.Mongo, Name: name, Expect: expect, Does: does, Why: why,
+		Scenario: scenario, Backend: scenarios.Mongo, Name: name, Expect: expect, Does: does, Why: why, Lesson: lessonOf[S](scenario),
 		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{mongosale.Join(s.Mongo, sale)} },
 	}
+}
+
+func lessonOf[S scenarios.Strategy](scenario scenarios.Scenario) Lesson {
+	l := Lesson{GoType: reflect.TypeFor[S]().String(), Claimants: []string{"A", "B"}, Stock: 1}
+	if scenario == scenarios.PerUser {
+		l.Claimants = []string{"A", "A"}
+	}
+	return l
+}
+
+func (e Entry) shownBy(stock int64, claimants ...string) Entry {
+	e.Lesson.Stock, e.Lesson.Claimants = stock, claimants
+	return e
+}
+
+func (e Entry) inOneCommand() Entry {
+	e.Lesson.Inside = true
+	return e
 }
 
 func (e Entry) needing(needs Needs) Entry {

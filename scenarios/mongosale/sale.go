@@ -84,3 +84,10 @@ func index(ctx context.Context, on *mongo.Collection, field string, opts *option
 func (s *Sale) Remove(ctx context.Context) error {
 	return errors.Join(s.counters.Drop(ctx), s.grants.Drop(ctx))
 }
+
+// Empty deletes the sale's documents, which is much quicker than making its collections again.
+func (s *Sale) Empty(ctx context.Context) error {
+	_, counters := s.counters.DeleteMany(ctx, bson.M{})
+	_, grants := s.grants.DeleteMany(ctx, bson.M{})
+	return errors.Join(counters, grants)
+}

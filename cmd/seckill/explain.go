@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"seckill/internal/backend"
+	"seckill/internal/config"
+	"seckill/internal/console"
+	"seckill/internal/lesson"
+	"seckill/internal/run"
+	"seckill/internal/textfile"
+	"seckill/scenarios"
+)
+
+func explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain",
+		Short: "Show the exact ordering of commands that breaks a strategy",
+		Long: `Run a tiny sale on the real backend, one command at a time, in every ordering,
+and show the shortest that breaks a rule.
+
+Exit codes: 0 unless a safe strategy breaks (1), 2 bad input, 3 no backend.`,
+		Example: `  seckill explain --scenario=stock --strategy=naive --backend=redis
+  seckill explain --strategy=compensate --claimants=A,A,B --stock=2 --out lesson.html
+  seckill explain --step`,
+		Args: cobra.NoArgs,
+	}
+	resolve := config.BindExplain(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := resolve()
+		if err != nil {
+			return err
+		}
+		ctx, notes := untilSignal(cmd.Context()), console.Stderr()
+		l, err := run.Explain(ctx, cfg, os.Stdin, notes)
+		if _, bad := errors.AsType[backend.BadInput](err); bad {
+			return err
+		}
+		if err == nil {
+			err = teach(l, cfg.Output)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			notes.Note(err.Error())
+			return exitInconclusive
+		case l.Broken > 0 && l.Expect == scenarios.Safe:
+			return exitFail
+		}
+		return nil
+	}
+	return cmd
+}
+
+func teach(l *lesson.Lesson, to config.Output) (err error) {
+	renderers := map[string]func(io.Writer, *lesson.Lesson) error{"text": lesson.Text, "json": lesson.JSON, "html": lesson.HTML}
+	for _, path := range to.Files {
+		render := renderers[strings.ToLower(filepath.Ext(path))[1:]]
+		err = errors.Join(err, textfile.Write(path, func(w io.Writer) error { return render(w, l) }))
+	}
+	return errors.Join(err, renderers[string(to.Format)](os.Stdout, l))
+}

@@ -1,0 +1,158 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"seckill/internal/backend"
+	"seckill/internal/explore"
+	"seckill/internal/textfile"
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
+)
+
+const mostClaimants = 6
+
+// Explain is a checked `seckill explain`.
+type Explain struct {
+	backend.Servers
+	Entry     catalogue.Entry
+	Claimants []string
+	Stock     int64
+
+	MaxOrderings int64
+	Order        []int // nil to search
+	Step         bool
+
+	Output
+}
+
+// BindExplain declares the flags of `seckill explain`, and returns what checks them.
+func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
+	e := &Explain{MaxOrderings: 600}
+	flags.SortFlags = false
+	scenario := flags.String("scenario", "", "the sale's `rules`: per-user, stock or combined (default: stock, if it has the strategy)")
+	strategy := flags.String("strategy", "naive", "a `name` from 'seckill list'")
+	store := flags.String("backend", "", "the `store`: redis or mongo (default: redis, unless only mongo has the strategy or a URL)")
+	claimants := flags.String("claimants", "", "the user of each claim, a comma `list` of up to 6 such as A,A,B (default: the fewest that show the flaw)")
+	flags.Var((*count)(&e.Stock), "stock", "coupons in the sale (default: the fewest that show the flaw)")
+	flags.Var((*count)(&e.MaxOrderings), "max-orderings", "stop after this many, up to 1,000,000")
+	order := flags.String("order", "", "replay one ordering, a comma `list` of claim numbers such as 1,2,1,2")
+	flags.BoolVar(&e.Step, "step", false, "choose from the keyboard which claim moves next")
+	bindServers(flags)
+	format := flags.String("format", string(Text), "`format` of stdout: text or json")
+	flags.StringArrayVar(&e.Files, "out", nil, "also save the lesson to this .html or .json `file`; repeatable")
+
+	return func() (_ *Explain, err error) {
+		if e.Servers, err = resolveServers(flags); err != nil {
+			return nil, err
+		}
+		guess := guessEntry(*scenario, *store, *strategy, e.Redis == nil && e.Mongo != nil)
+		if e.Entry, err = pickEntry(givenOr(flags, "scenario", guess.Scenario), givenOr(flags, "backend", guess.Backend), *strategy); err != nil {
+			return nil, err
+		}
+		if e.Claimants = e.Entry.Lesson.Claimants; flags.Changed("claimants") {
+			e.Claimants = items(*claimants)
+		}
+		if !flags.Changed("stock") {
+			e.Stock = e.Entry.Lesson.Stock
+		}
+		if e.Format, err = Pick("format", *format, Text, JSON); err != nil {
+			return nil, err
+		}
+		if err = e.checkClaimants(); err == nil && flags.Changed("order") {
+			err = e.readOrder(*order)
+		}
+		return e, cmp.Or(err, within("stock", e.Stock, 0, 1000), within("max-orderings", e.MaxOrderings, 1, 1_000_000), e.checkFiles())
+	}
+}
+
+func givenOr[Name ~string](flags *pflag.FlagSet, flag string, fallback Name) string {
+	if flags.Changed(flag) {
+		return flags.Lookup(flag).Value.String()
+	}
+	return string(fallback)
+}
+
+// guessEntry fills in a scenario and a backend that have the strategy, if there are any.
+func guessEntry(scenario, store, strategy string, preferMongo bool) catalogue.Entry {
+	backends := scenarios.Backends()
+	if preferMongo {
+		slices.Reverse(backends)
+	}
+	for _, on := range backends {
+		for _, rules := range []scenarios.Scenario{scenarios.Stock, scenarios.Combined, scenarios.PerUser} {
+			if e, err := pickEntry(cmp.Or(scenario, string(rules)), cmp.Or(store, string(on)), strategy); err == nil {
+				return e
+			}
+		}
+	}
+	return catalogue.Entry{Scenario: scenarios.Stock, Backend: backends[0]}
+}
+
+func items(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
+}
+
+var claimantName = regexp.MustCompile(`^[\pL\pN_-]{1,8}$`)
+
+func (e *Explain) checkClaimants() error {
+	if len(e.Claimants) == 0 || len(e.Claimants) > mostClaimants {
+		return fmt.Errorf("--claimants has %d names; give 1 to %d, as in A,A,B", len(e.Claimants), mostClaimants)
+	}
+	for _, name := range e.Claimants {
+		if !claimantName.MatchString(name) {
+			return fmt.Errorf("--claimants has %q; a name is 1 to 8 letters, digits, - or _", name)
+		}
+		if i := slices.IndexFunc(e.Claimants, func(other string) bool { return other != name && strings.EqualFold(other, name) }); i >= 0 {
+			return fmt.Errorf("--claimants has both %s and %s; spell one user the same, and two differently", name, e.Claimants[i])
+		}
+	}
+	return nil
+}
+
+func (e *Explain) readOrder(list string) error {
+	for _, item := range items(list) {
+		claim, err := strconv.Atoi(item)
+		if err != nil || claim < 1 || claim > len(e.Claimants) {
+			return fmt.Errorf("--order has %q; it lists claims by their number, from 1 to %d, as in 1,2,1,2", item, len(e.Claimants))
+		}
+		e.Order = append(e.Order, claim)
+	}
+	if len(e.Order) == 0 || len(e.Order) > explore.MostSteps {
+		return fmt.Errorf("--order has %d steps; give 1 to %d", len(e.Order), explore.MostSteps)
+	}
+	return nil
+}
+
+func (e *Explain) checkFiles() error {
+	for _, path := range e.Files {
+		err := errors.New(strconv.Quote(path) + " must end in .html or .json")
+		if extension := strings.ToLower(filepath.Ext(path)); extension == ".html" || extension == ".json" {
+			err = textfile.Writable(path)
+		}
+		if err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
+	}
+	return nil
+}
+
+// Burst is the run that shows a race inside one command. With few claims at a
+// time, or a single sale, it may be missed.
+func (e *Explain) Burst() (suite *Suite) {
+	r := &Run{
+		Jobs: []Job{{Entry: e.Entry, Named: true, Required: true}}, Servers: e.Servers,
+		Concurrency: 256, Claims: 512, Stock: 100, Clicks: 8, Rounds: 5, Timeout: explore.PlayLimit,
+	}
+	return &Suite{Runs: []*Run{r}, Command: fmt.Sprintf("seckill run --scenario=%s --strategy=%s --backend=%s --c=%d --n=%d --clicks=%d --rounds=%d",
+		e.Entry.Scenario, e.Entry.Name, e.Entry.Backend, r.Concurrency, r.Claims, r.Clicks, r.Rounds)}
+}

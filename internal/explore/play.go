@@ -1,0 +1,196 @@
+// Package explore runs a tiny sale on a real backend, one command at a time, in
+// one ordering after another.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"seckill/internal/backend"
+	"seckill/internal/check"
+	"seckill/internal/retry"
+	"seckill/internal/seam"
+	"seckill/scenarios"
+)
+
+const (
+	// MostSteps bounds one ordering, which a user could spend spinning on a lock.
+	MostSteps = 500
+
+	// PlayLimit is how long a server may take over one ordering.
+	PlayLimit = 30 * time.Second
+)
+
+// Table is a sale that can be played again and again.
+type Table struct {
+	Sale   scenarios.Sale
+	Joined *backend.Sale
+	Users  []string // of claims 1, 2 and so on
+}
+
+// Step is one command.
+type Step struct {
+	Claim          int
+	Command, Reply string
+	Outcome        *scenarios.Outcome // set if the claim ended with this command
+
+	// Running is the claims that had not ended before this step. Ready is those
+	// of them that had no reason to wait for another.
+	Running, Ready []int
+}
+
+// Play is one ordering, and what came of it.
+type Play struct {
+	Steps    []Step
+	Findings check.Findings
+	Audit    scenarios.Audit
+}
+
+// Order returns the claim of each step.
+func (p *Play) Order() []int {
+	order := make([]int, len(p.Steps))
+	for i, step := range p.Steps {
+		order[i] = step.Claim
+	}
+	return order
+}
+
+// Broken returns the rules that the ordering broke.
+func (p *Play) Broken() []scenarios.Rule {
+	return slices.DeleteFunc(scenarios.Rules(), func(rule scenarios.Rule) bool { return p.Findings.Violations[rule].Count == 0 })
+}
+
+// claimant is one claim, as a coroutine that yields before each command.
+type claimant struct {
+	record  scenarios.Record
+	err     error
+	resume  func() (struct{}, bool)
+	yield   func(struct{}) bool
+	step    Step // the last that it took
+	ended   bool
+	waiting bool // it lost an attempt, and no claim has ended since
+}
+
+func (c *claimant) Before()                     { c.yield(struct{}{}) }
+func (c *claimant) After(command, reply string) { c.step.Command, c.step.Reply = command, reply }
+
+func (c *claimant) advance() {
+	_, more := c.resume()
+	c.ended = !more
+}
+
+// Play empties the sale, lets claims move in the given order, and then lets each
+// run on for as long as it can. Nothing waits for a user in between, so no lock
+// or deadline runs out. A wrong order is a backend.BadInput.
+func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
+	// One that has begun is finished, so that no lock or transaction is left open.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), PlayLimit)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			t.Joined.Cut()
+		}
+	})()
+	if err := t.Joined.Reset(ctx); err != nil {
+		return nil, fmt.Errorf("the set-up failed: %w", err)
+	}
+
+	claimants := t.begin(ctx)
+	play, checker := &Play{}, check.New(check.Sale{Scenario: t.Sale.Scenario, Stock: t.Sale.Stock})
+	var trouble error
+	for i := 0; ; i++ {
+		step := choose(claimants, play.Steps)
+		switch {
+		case i >= len(order) || trouble != nil:
+		case slices.Contains(step.Running, order[i]):
+			step.Claim = order[i]
+		default:
+			trouble = backend.BadInput{Err: fmt.Errorf("--order: claim %d has no command left for step %d", order[i], i+1)}
+		}
+		if step.Running == nil {
+			break
+		}
+		if i == 2*MostSteps { // somebody else holds the lock; from here, retries are shed
+			trouble = fmt.Errorf("the claims had not ended after %d commands", i)
+			cancel()
+		}
+		c := claimants[step.Claim-1]
+		play.Steps = append(play.Steps, c.take(step, i))
+		if c.ended {
+			trouble = cmp.Or(trouble, c.err)
+			checker.Add(c.record)
+			for _, other := range claimants {
+				other.waiting = false
+			}
+		}
+	}
+	if trouble != nil {
+		return nil, trouble
+	}
+	var err error
+	if play.Audit, err = t.Joined.Audit(ctx); err != nil {
+		return nil, fmt.Errorf("the audit failed: %w", err)
+	}
+	play.Findings = checker.Finish(&play.Audit)
+	return play, nil
+}
+
+// begin makes the claims, which do nothing until their first step.
+func (t Table) begin(ctx context.Context) (claimants []*claimant) {
+	for i, user := range t.Users {
+		c := &claimant{record: scenarios.Record{Claim: scenarios.Claim{ID: int64(i + 1), User: user}, Start: -1}}
+		// Each is run to its end, so none needs stopping.
+		c.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
+			c.yield = yield
+			answer, err := t.Joined.Claim(retry.Instead(seam.With(ctx, c), func() { c.waiting = true }), c.record.Claim)
+			c.record.Outcome, c.err = answer.Outcome, err
+		})
+		claimants = append(claimants, c)
+	}
+	return claimants
+}
+
+// take lets one command through. The clock is the step's number, with a claim
+// lasting from its first command to its last.
+func (c *claimant) take(step Step, number int) Step {
+	if c.record.Start < 0 {
+		c.record.Start = time.Duration(2 * number)
+		if c.advance(); c.ended { // it failed before it could send anything
+			return step
+		}
+	}
+	c.step, c.waiting = step, false
+	if c.advance(); c.ended {
+		c.record.End, c.step.Outcome = time.Duration(2*number+1), &c.record.Outcome
+	}
+	return c.step
+}
+
+// choose stays with the claim that moved last, or else takes the first that is ready.
+func choose(claimants []*claimant, steps []Step) (next Step) {
+	for i, c := range claimants {
+		if !c.ended {
+			next.Running = append(next.Running, i+1)
+		}
+		if !c.ended && !c.waiting {
+			next.Ready = append(next.Ready, i+1)
+		}
+	}
+	if next.Ready == nil {
+		next.Ready = next.Running
+	}
+	if n := len(steps); n > 0 && slices.Contains(next.Ready, steps[n-1].Claim) {
+		next.Claim = steps[n-1].Claim
+	} else if next.Ready != nil {
+		next.Claim = next.Ready[0]
+	}
+	return next
+}
+
+// StepOf returns the index of the step with which a claim ended.
+func StepOf(r scenarios.Record) int { return int(r.End / 2) }

@@ -1,0 +1,120 @@
+// Package lesson is the result of `seckill explain`, and its renderers.
+package lesson
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"seckill/internal/explore"
+	"seckill/internal/redact"
+	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
+	"seckill/scenarios/mongosale"
+	"seckill/scenarios/redissale"
+)
+
+// Lesson is what the orderings of one tiny sale showed.
+type Lesson struct {
+	Schema int `json:"schema"`
+	catalogue.Entry
+	Server    string   `json:"server"`
+	Embedded  bool     `json:"embedded"`
+	Claimants []string `json:"claimants"`
+	Stock     *int64   `json:"stock"`
+
+	Headline   string                 `json:"headline"`
+	Orderings  int                    `json:"orderings"`
+	Broken     int                    `json:"broken"`
+	Exhaustive bool                   `json:"exhaustive"`
+	Rules      map[scenarios.Rule]int `json:"rules"` // how many orderings broke each
+	Notes      []string               `json:"notes"`
+
+	Shown   Ordering `json:"shown"`
+	Command string   `json:"command"` // replays it
+
+	Burst *Burst `json:"burst"` // nil unless the race is inside one command
+
+	File   string           `json:"file"`
+	Source string           `json:"source"`
+	Fix    *catalogue.Entry `json:"fix"` // nil for a safe strategy
+}
+
+// Ordering is one order of the claims' commands.
+type Ordering struct {
+	Title      string                    `json:"title"`
+	Order      []int                     `json:"order"`
+	Steps      []Step                    `json:"steps"`
+	Issued     int64                     `json:"issued"` // by the audit
+	Counter    *int64                    `json:"counter"`
+	Violations map[scenarios.Rule]string `json:"violations"` // each with its witness
+}
+
+// Step is one command of one claim, counted from 1.
+type Step struct {
+	Claim   int                `json:"claim"`
+	Command string             `json:"command"`
+	Reply   string             `json:"reply"`
+	Outcome *scenarios.Outcome `json:"outcome"` // nil until the claim ends
+	Wrong   string             `json:"wrong"`   // the rule that is broken here, and how
+}
+
+// Burst is the load that shows a race which no ordering can.
+type Burst struct {
+	Command string           `json:"command"`
+	Status  scenarios.Status `json:"status"`
+	Rule    scenarios.Rule   `json:"rule"` // the first that it broke, or empty
+}
+
+// OrderingOf leaves the sale's random id out of keys and names, so that every run reads the same.
+func OrderingOf(p *explore.Play, sale scenarios.Sale) Ordering {
+	tidy := strings.NewReplacer(redissale.Prefix(sale), "", mongosale.Prefix(sale), "", sale.ID, "S").Replace
+	o := Ordering{Order: p.Order(), Issued: p.Audit.Issued, Counter: p.Audit.Counter, Violations: map[scenarios.Rule]string{}}
+	for _, step := range p.Steps {
+		o.Steps = append(o.Steps, Step{Claim: step.Claim, Command: tidy(step.Command), Reply: redact.Printable(tidy(step.Reply)), Outcome: step.Outcome})
+	}
+	for i, rule := range p.Broken() {
+		v := p.Findings.Violations[rule]
+		if o.Violations[rule] = v.Detail; i > 0 {
+			continue
+		}
+		at := len(o.Steps) - 1 // only the audit shows it
+		if len(v.Claims) > 0 {
+			at = explore.StepOf(v.Claims[0])
+		}
+		if rule == scenarios.DoubleGrants {
+			at = max(at, explore.StepOf(v.Claims[1]))
+		}
+		o.Steps[at].Wrong = ruleWords(rule) + ": " + v.Detail
+	}
+	return o
+}
+
+// New makes the lesson of a survey. Chosen is true if the user gave its one ordering.
+func New(entry catalogue.Entry, table explore.Table, survey explore.Survey, chosen bool) *Lesson {
+	l := &Lesson{
+		Schema: 1, Entry: entry, Claimants: table.Users, Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules,
+		Exhaustive: !chosen && !survey.Stopped && !survey.Retried, Shown: OrderingOf(survey.Shown, table.Sale),
+	}
+	if entry.Scenario.LimitsStock() {
+		l.Stock = &table.Sale.Stock
+	}
+	l.File, l.Source = source(entry.Lesson.GoType)
+	if entry.Expect == scenarios.Racy {
+		all := catalogue.All()
+		l.Fix = &all[slices.IndexFunc(all, func(e catalogue.Entry) bool {
+			return e.Name == "atomic" && e.Scenario == entry.Scenario && e.Backend == entry.Backend
+		})]
+	}
+	l.word(survey, chosen)
+	return l
+}
+
+// JSON writes the whole lesson.
+func JSON(w io.Writer, l *Lesson) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(l)
+}

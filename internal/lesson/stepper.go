@@ -1,0 +1,94 @@
+package lesson
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"seckill/internal/explore"
+)
+
+// Stepper lets a user choose who moves next. After each choice it plays the
+// sale again from the start, so nothing is held on the server while they think.
+type Stepper struct {
+	Table  explore.Table
+	Keys   io.Reader
+	Screen io.Writer
+}
+
+// Walk goes on from a play whose first steps are chosen already. When the keys
+// end, the claims that are left run on by themselves.
+func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *explore.Play, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	typed, lanes := lines(ctx, s.Keys), Lanes{s.Table.Users}
+	s.say("Type a claim's number and Enter. Enter alone takes the one marked *, u undoes a\nstep, and q lets the rest run.\n")
+	for chosen < min(len(play.Steps), explore.MostSteps) {
+		steps := OrderingOf(play, s.Table.Sale).Steps
+		s.say("\n" + lanes.Header())
+		for i, step := range steps[:chosen] {
+			step.Wrong = "" // it may depend on steps that are not chosen yet
+			s.say(lanes.Step(i, step))
+		}
+		next := play.Steps[chosen]
+		s.say("\n" + menu(steps[chosen:], next) + "Who moves? ")
+
+		var key string
+		select {
+		case line, open := <-typed:
+			if key = strings.ToLower(strings.TrimSpace(line)); !open {
+				key = "q"
+			}
+		case <-ctx.Done():
+			key = "q"
+		}
+		switch claim, _ := strconv.Atoi(key); {
+		case key == "q":
+			chosen = len(play.Steps)
+		case key == "u":
+			chosen = max(chosen-1, 0)
+		case key == "":
+			chosen++
+		case !slices.Contains(next.Running, claim):
+			s.say(fmt.Sprintf("%.20q is not a claim that can move.\n", key))
+		default:
+			if play, err = s.Table.Play(ctx, append(play.Order()[:chosen], claim)); err != nil {
+				return nil, err
+			}
+			chosen++
+		}
+	}
+	s.say("\n")
+	return play, nil
+}
+
+// menu shows each claim's next command, which depends only on the replies that it has had.
+func menu(coming []Step, next explore.Step) (text string) {
+	for _, claim := range next.Running {
+		mark := map[bool]string{false: " ", true: "*"}[claim == next.Claim]
+		text += fmt.Sprintf(" %s%d  %s\n", mark, claim, coming[slices.IndexFunc(coming, func(s Step) bool { return s.Claim == claim })].Command)
+	}
+	return text
+}
+
+func (s Stepper) say(text string) { _, _ = io.WriteString(s.Screen, text) }
+
+// lines reads apart from its caller, since a read from a terminal cannot be cancelled.
+func lines(ctx context.Context, keys io.Reader) <-chan string {
+	typed := make(chan string)
+	go func() {
+		defer close(typed)
+		for scanner := bufio.NewScanner(keys); scanner.Scan(); {
+			select {
+			case typed <- scanner.Text():
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return typed
+}

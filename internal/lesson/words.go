@@ -1,0 +1,114 @@
+package lesson
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"seckill/internal/explore"
+	"seckill/scenarios"
+)
+
+func ruleWords(rule scenarios.Rule) string { return strings.ReplaceAll(string(rule), "_", " ") }
+
+func comma(n int) string { return humanize.Comma(int64(n)) }
+
+// word fills in the lesson's sentences.
+func (l *Lesson) word(survey explore.Survey, chosen bool) {
+	var rules, counted []string
+	for _, rule := range scenarios.Rules() {
+		if n := l.Rules[rule]; n > 0 {
+			rules, counted = append(rules, ruleWords(rule)), append(counted, ruleWords(rule)+" in "+comma(n))
+		}
+	}
+	tried := comma(l.Orderings) + " " + english.PluralWord(l.Orderings, "ordering", "")
+	if !l.Exhaustive {
+		tried += " tried"
+	}
+	switch {
+	case chosen && l.Broken > 0:
+		l.Headline, l.Shown.Title = "This ordering breaks the rules: "+strings.Join(rules, ", ")+".", "The ordering"
+	case chosen:
+		l.Headline, l.Shown.Title = "This ordering keeps the rules.", "The ordering"
+	case l.Broken > 0:
+		l.Headline, l.Shown.Title = fmt.Sprintf("%s, %s broken: %s.", tried, comma(l.Broken), strings.Join(counted, ", ")), "The shortest broken ordering"
+	default:
+		l.Headline, l.Shown.Title = tried+", 0 broken.", "One of the orderings"
+	}
+
+	l.Notes = []string{}
+	note := func(when bool, text string) {
+		if when {
+			l.Notes = append(l.Notes, text)
+		}
+	}
+	note(survey.Stopped, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
+	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
+	note(l.Lesson.Inside, "This strategy is racy all the same. Its race is inside one server command, where no ordering of commands can reach it.")
+	note(l.Expect == scenarios.Racy && l.Broken == 0 && !l.Lesson.Inside,
+		"This strategy is racy all the same. To see it break, run: "+l.Entry.Explain())
+	note(l.Expect == scenarios.Safe && l.Broken > 0, "This strategy is meant to be safe.")
+
+	l.Command = l.Entry.Explain() + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
+	if l.Stock != nil {
+		l.Command += fmt.Sprint(" --stock=", *l.Stock)
+	}
+	var order []string
+	for _, claim := range l.Shown.Order {
+		order = append(order, strconv.Itoa(claim))
+	}
+	l.Command += " --order=" + strings.Join(order, ",")
+}
+
+// Setting describes the sale.
+func (l *Lesson) Setting() string {
+	text := fmt.Sprintf("%s/%s on ", l.Scenario, l.Name)
+	if l.Embedded {
+		text += "embedded "
+	}
+	text += l.Server + ", with claims by " + english.WordSeries(l.Claimants, "and")
+	if l.Stock != nil {
+		text += " and a stock of " + humanize.Comma(*l.Stock)
+	}
+	return text
+}
+
+// Afterwards is what the audit found, and each broken rule that no step is marked with.
+func (l *Lesson) Afterwards() []string {
+	said := []string{fmt.Sprintf("Afterwards the store counts %d issued.", l.Shown.Issued)}
+	if counter := l.Shown.Counter; counter != nil && *counter > l.Shown.Issued {
+		said = append(said, fmt.Sprintf("Its counter ran on to %d, by design; that is no violation.", *counter))
+	}
+	marked := false
+	for _, rule := range scenarios.Rules() {
+		if detail, broke := l.Shown.Violations[rule]; broke && marked {
+			said = append(said, "Also "+ruleWords(rule)+": "+detail+".")
+		} else if broke {
+			marked = true
+		}
+	}
+	return said
+}
+
+// Moral says why the strategy holds or fails, and what fixes it.
+func (l *Lesson) Moral() []string {
+	switch {
+	case l.Fix == nil && l.Broken > 0:
+		return []string{"Why it was meant to hold: " + l.Why + "."}
+	case l.Fix == nil:
+		return []string{"Why it holds: " + l.Why + "."}
+	}
+	return []string{"Why it fails: " + l.Why + ".", fmt.Sprintf("The fix is %s (%s): %s.", l.Fix.Name, l.Fix.Does, l.Fix.Why)}
+}
+
+// Sentence says what the burst showed. Its counts differ each time, so they are left to its command.
+func (b *Burst) Sentence() string {
+	if b.Status == scenarios.Broken {
+		return "A burst does reach it. One was run just now, and showed " + ruleWords(b.Rule) + ". For the counts, run:"
+	}
+	return "A burst can reach it, by chance. The one that was run just now did not; try again with:"
+}

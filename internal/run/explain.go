@@ -1,0 +1,93 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"seckill/internal/backend"
+	"seckill/internal/config"
+	"seckill/internal/console"
+	"seckill/internal/explore"
+	"seckill/internal/lesson"
+	"seckill/internal/redact"
+	"seckill/scenarios"
+)
+
+// Explain is Run with chosen orderings in place of a burst. Keys is the keyboard,
+// for --step. Cancelling ctx gives the lesson of what was tried by then.
+func Explain(ctx context.Context, cfg *config.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
+	l, err := playOrderings(ctx, cfg, keys, out)
+	if err != nil || !cfg.Entry.Lesson.Inside || ctx.Err() != nil {
+		return l, err
+	}
+	suite := cfg.Burst()
+	r, err := Run(ctx, suite, out)
+	if err != nil {
+		return nil, err
+	}
+	l.Burst = &lesson.Burst{Command: suite.Command, Status: scenarios.Inconclusive}
+	for _, res := range r.Results {
+		l.Burst.Status = res.Status
+		if i := slices.IndexFunc(scenarios.Rules(), func(rule scenarios.Rule) bool { return res.Witnesses[rule].Detail != "" }); i >= 0 {
+			l.Burst.Rule = scenarios.Rules()[i]
+		}
+	}
+	return l, nil
+}
+
+func playOrderings(ctx context.Context, cfg *config.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
+	store, info, err := cfg.Open(ctx, cfg.Entry.Backend, backend.Load{Clients: len(cfg.Claimants), Timeout: explore.PlayLimit, Dedicated: true, Gated: true})
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	if err := info.Offers(cfg.Entry); err != nil {
+		return nil, err
+	}
+	table := explore.Table{Sale: scenarios.Sale{ID: newID(), Scenario: cfg.Entry.Scenario, Stock: cfg.Stock}, Users: cfg.Claimants}
+	if table.Joined, err = store.Join(ctx, cfg.Entry, table.Sale); err != nil {
+		return nil, err
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), backend.ReachLimit)
+		defer cancel()
+		if err := table.Joined.Remove(ctx); err != nil && !info.Throwaway {
+			out.Note(redact.Excerpt(fmt.Sprintf("could not remove the %s: %v", table.Joined.Data, err)))
+		}
+	}()
+	if err := table.Joined.Warm(ctx); err != nil {
+		return nil, err
+	}
+
+	survey, err := survey(ctx, cfg, table, keys, out)
+	if err != nil {
+		return nil, err
+	}
+	l := lesson.New(cfg.Entry, table, survey, cfg.Step || cfg.Order != nil)
+	l.Server, l.Embedded = info.Server, info.Embedded
+	return l, nil
+}
+
+func survey(ctx context.Context, cfg *config.Explain, table explore.Table, keys io.Reader, out console.Console) (s explore.Survey, err error) {
+	if !cfg.Step && cfg.Order == nil {
+		var tried atomic.Int64
+		defer out.Progress(func() string { return fmt.Sprintf("%d orderings, of at most %d", tried.Load(), cfg.MaxOrderings) })()
+		s, err = table.Search(ctx, int(cfg.MaxOrderings), func(n int) { tried.Store(int64(n)) })
+		if _, diverged := errors.AsType[backend.BadInput](err); diverged {
+			err = errors.New("the server gave other replies to the same commands; is something else writing to the sale?")
+		}
+		return s, err
+	}
+	play, err := table.Play(ctx, cfg.Order)
+	if err == nil && cfg.Step {
+		play, err = lesson.Stepper{Table: table, Keys: keys, Screen: out.Out}.Walk(ctx, play, len(cfg.Order))
+	}
+	if err == nil {
+		s.Add(play)
+	}
+	return s, err
+}

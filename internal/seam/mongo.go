@@ -1,0 +1,104 @@
+package seam
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
+)
+
+// MongoMonitor returns a monitor that holds each command just before it is sent.
+func MongoMonitor() *event.CommandMonitor {
+	var sent sync.Map // each command's text, by its request id
+	finish := func(ctx context.Context, e event.CommandFinishedEvent, reply func() string) {
+		if command, ok := sent.LoadAndDelete(e.RequestID); ok {
+			gateOf(ctx).After(command.(string), reply())
+		}
+	}
+	return &event.CommandMonitor{
+		Started: func(ctx context.Context, e *event.CommandStartedEvent) {
+			if gate := gateOf(ctx); gate != nil {
+				sent.Store(e.RequestID, mongoCommand(e.Command))
+				gate.Before()
+			}
+		},
+		Succeeded: func(ctx context.Context, e *event.CommandSucceededEvent) {
+			finish(ctx, e.CommandFinishedEvent, func() string { return mongoReply(e.Reply) })
+		},
+		Failed: func(ctx context.Context, e *event.CommandFailedEvent) {
+			finish(ctx, e.CommandFinishedEvent, func() string {
+				if server, ok := errors.AsType[driver.Error](e.Failure); ok && server.Name != "" {
+					return "(error) " + server.Name
+				}
+				return "(error) " + e.Failure.Error()
+			})
+		},
+	}
+}
+
+// envelope is the fields that carry a command or a reply, or that differ in every run.
+var envelope = []string{
+	"$clusterTime", "$db", "$readPreference", "_id", "apiVersion", "autocommit", "cursor", "electionId", "lastErrorObject", "limit", "lsid", "maxTimeMS",
+	"ok", "opTime", "operationTime", "ordered", "readConcern", "recoveryToken", "singleBatch", "txnNumber", "writeConcern",
+}
+
+func mongoCommand(command bson.Raw) string {
+	elements, _ := command.Elements() // the driver has just built it
+	words := []string{elements[0].Key()}
+	if collection, ok := elements[0].Value().StringValueOK(); ok {
+		words = append(words, collection)
+	}
+	if rest := fields(elements[1:]); rest != "" {
+		words = append(words, rest)
+	}
+	return strings.Join(words, " ")
+}
+
+func mongoReply(reply bson.Raw) string {
+	if batch, err := reply.LookupErr("cursor", "firstBatch"); err == nil {
+		return spell(batch)
+	}
+	elements, _ := reply.Elements() // the driver has just read it
+	if text := fields(elements); text != "" {
+		return text
+	}
+	return "ok"
+}
+
+// fields sorts by name, since a strategy's maps come in another order each time.
+func fields(elements []bson.RawElement) string {
+	var texts []string
+	for _, e := range elements {
+		if !slices.Contains(envelope, e.Key()) {
+			texts = append(texts, e.Key()+": "+spell(e.Value()))
+		}
+	}
+	slices.Sort(texts)
+	return strings.Join(texts, ", ")
+}
+
+// spell writes a value as mongosh does.
+func spell(value bson.RawValue) string {
+	if n, ok := value.AsInt64OK(); ok {
+		return strconv.FormatInt(n, 10)
+	}
+	if document, ok := value.DocumentOK(); ok {
+		elements, _ := document.Elements()
+		return "{" + fields(elements) + "}"
+	}
+	if array, ok := value.ArrayOK(); ok {
+		var items []string
+		values, _ := array.Values()
+		for _, item := range values {
+			items = append(items, spell(item))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return value.String()
+}

@@ -1,0 +1,8 @@
+package scenarios
+
+import "embed"
+
+// Sources holds the strategies' Go files, for showing one beside what it did.
+//
+//go:embed redissale/*.go mongosale/*.go
+var Sources embed.FS
