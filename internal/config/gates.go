@@ -66,7 +66,7 @@ func (o *Options) checkThresholds(r *Run) error {
 
 // BindTolerance declares --tolerance.
 func BindTolerance(flags *pflag.FlagSet, tolerance *string) {
-	flags.StringVar(tolerance, "tolerance", "50%", "the `share` by which a timing may be worse than the baseline's")
+	flags.StringVar(tolerance, "tolerance", "40%", "the `share` by which a timing may be worse than the baseline's")
 }
 
 // LoadBaseline reads an earlier run's JSON report.

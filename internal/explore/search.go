@@ -27,7 +27,7 @@ func (s *Survey) Add(p *Play) {
 	}
 	broken := p.Broken()
 	switch {
-	case len(broken) == 0 && s.Broken == 0 && switches(p) > switches(s.Shown) && len(p.Steps) <= len(s.Shown.Steps)+2:
+	case len(broken) == 0 && s.Broken == 0 && switches(p) > switches(s.Shown):
 		s.Shown = p
 	case len(broken) > 0 && (s.Broken == 0 || len(p.Steps) < len(s.Shown.Steps)):
 		s.Shown = p

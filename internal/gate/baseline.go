@@ -16,7 +16,7 @@ const mixedServers = "one run used embedded Redis, and the other a real one"
 // Baseline is an earlier run that a later one must be no worse than.
 type Baseline struct {
 	Results   []report.Result
-	Tolerance float64 // 0.5 lets a figure be 50% worse
+	Tolerance float64 // 0.4 lets a figure be 40% worse
 }
 
 func find(results []report.Result, subject report.Subject) (report.Result, bool) {

@@ -42,9 +42,9 @@ func MongoMonitor() *event.CommandMonitor {
 	}
 }
 
-// envelope is the fields that carry a command or a reply, or that differ in every run.
+// envelope is the fields that carry a command or a reply.
 var envelope = []string{
-	"$clusterTime", "$db", "$readPreference", "_id", "apiVersion", "autocommit", "cursor", "electionId", "lastErrorObject", "limit", "lsid", "maxTimeMS",
+	"$clusterTime", "$db", "$readPreference", "apiVersion", "autocommit", "cursor", "electionId", "lastErrorObject", "limit", "lsid", "maxTimeMS",
 	"ok", "opTime", "operationTime", "ordered", "readConcern", "recoveryToken", "singleBatch", "txnNumber", "writeConcern",
 }
 
@@ -54,7 +54,7 @@ func mongoCommand(command bson.Raw) string {
 	if collection, ok := elements[0].Value().StringValueOK(); ok {
 		words = append(words, collection)
 	}
-	if rest := fields(elements[1:]); rest != "" {
+	if rest := fields(elements[1:], envelope...); rest != "" {
 		words = append(words, rest)
 	}
 	return strings.Join(words, " ")
@@ -65,17 +65,18 @@ func mongoReply(reply bson.Raw) string {
 		return spell(batch)
 	}
 	elements, _ := reply.Elements() // the driver has just read it
-	if text := fields(elements); text != "" {
+	if text := fields(elements, envelope...); text != "" {
 		return text
 	}
 	return "ok"
 }
 
 // fields sorts by name, since a strategy's maps come in another order each time.
-func fields(elements []bson.RawElement) string {
+// It leaves out the ids that the driver or the server makes up.
+func fields(elements []bson.RawElement, hidden ...string) string {
 	var texts []string
 	for _, e := range elements {
-		if !slices.Contains(envelope, e.Key()) {
+		if !slices.Contains(hidden, e.Key()) && e.Value().Type != bson.TypeObjectID {
 			texts = append(texts, e.Key()+": "+spell(e.Value()))
 		}
 	}
