@@ -73,8 +73,8 @@ func (l Lanes) Step(index int, step Step) string {
 	wrap := func(text string) []string {
 		return strings.Split(strings.ReplaceAll(wordwrap.WrapString(text, uint(l.width()-3)), "\n", "\n  "), "\n")
 	}
-	lines := wrap(step.Command + " → " + step.Reply)
-	if len(lines) > 1 {
+	lines := wrap(step.Command + " →\u00a0" + step.Reply) // the arrow stays with the reply
+	if len(lines) > 1 && strings.Contains(step.Reply, " ") {
 		lines = slices.Concat(wrap(step.Command), wrap("→ "+step.Reply))
 	}
 	if step.Outcome != nil {
@@ -86,7 +86,7 @@ func (l Lanes) Step(index int, step Step) string {
 		margin = wrongMarker + margin[len(wrongMarker):]
 	}
 	for _, line := range lines {
-		fmt.Fprintf(&text, "%-*s%s\n", gutter+(step.Claim-1)*l.width(), margin, line)
+		fmt.Fprintf(&text, "%-*s%s\n", gutter+(step.Claim-1)*l.width(), margin, strings.ReplaceAll(line, "\u00a0", " "))
 		margin = ""
 	}
 	for line := range strings.Lines(wordwrap.WrapString(step.Wrong, pageWidth-gutter)) {

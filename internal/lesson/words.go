@@ -50,10 +50,10 @@ func (l *Lesson) word(survey explore.Survey, chosen bool) {
 	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
 	note(l.Lesson.Inside, "This strategy is racy all the same. Its race is inside one server command, where no ordering of commands can reach it.")
 	note(l.Expect == scenarios.Racy && l.Broken == 0 && !l.Lesson.Inside,
-		"This strategy is racy all the same. To see it break, run: "+l.Entry.Explain())
+		"This strategy is racy all the same. To see it break, run: "+l.Explain())
 	note(l.Expect == scenarios.Safe && l.Broken > 0, "This strategy is meant to be safe.")
 
-	l.Command = l.Entry.Explain() + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
+	l.Command = l.Explain() + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
 	if l.Stock != nil {
 		l.Command += fmt.Sprint(" --stock=", *l.Stock)
 	}
