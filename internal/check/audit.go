@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -12,7 +13,14 @@ import (
 
 // lostGrants takes only the grants that were replied: an unknown claim promised
 // its user nothing. A grant must show among the holders and in the count.
-func lostGrants(replied []scenarios.Record, audit scenarios.Audit) (v Violation) {
+func lostGrants(replied []scenarios.Record, audit scenarios.Audit) Violation {
+	if firstLost(replied, audit).Count == 0 { // then the order is not worth a sort
+		return Violation{}
+	}
+	return firstLost(slices.SortedFunc(slices.Values(replied), byEnd), audit)
+}
+
+func firstLost(replied []scenarios.Record, audit scenarios.Audit) (v Violation) {
 	if audit.Holders != nil {
 		seen := map[string]int64{}
 		for _, r := range replied {

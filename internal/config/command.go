@@ -35,16 +35,24 @@ func (o *Options) command(s *Suite) string {
 				source = "{" + source + ":?}"
 			}
 			switch {
-			case !f.Changed || mayBeSecret(name, value):
+			case !f.Changed:
 				words = append(words, fmt.Sprintf(`--%s="$%s"`, name, source))
 			case f.NoOptDefVal == value && value != "":
 				words = append(words, "--"+name)
 			default:
-				words = append(words, "--"+name+"="+shellescape.Quote(value))
+				words = append(words, word(name, value, source))
 			}
 		}
 	})
 	return strings.Join(append(words, fmt.Sprintf("--seed=%d", s.Seed)), " ")
+}
+
+// word spells a flag, with the variable source in place of a value that may be secret.
+func word(flag, value, source string) string {
+	if mayBeSecret(flag, value) {
+		return fmt.Sprintf(`--%s="$%s"`, flag, source)
+	}
+	return "--" + flag + "=" + shellescape.Quote(value)
 }
 
 // occurrences returns a value for each time that the flag must be written.

@@ -24,6 +24,8 @@ const mostClaimants = 6
 // Explain is a checked `seckill explain`.
 type Explain struct {
 	backend.Servers
+	ServerFlag string // as in " --mongo=URL", or empty if none was typed
+
 	Entry     catalogue.Entry
 	Claimants []string
 	Stock     int64
@@ -37,7 +39,7 @@ type Explain struct {
 
 // BindExplain declares the flags of `seckill explain`, and returns what checks them.
 func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
-	e := &Explain{MaxOrderings: 600}
+	e := &Explain{MaxOrderings: 400}
 	flags.SortFlags = false
 	scenario := flags.String("scenario", "", "the sale's `rules`: per-user, stock or combined (default: stock, if it has the strategy)")
 	strategy := flags.String("strategy", "naive", "a `name` from 'seckill list'")
@@ -64,6 +66,11 @@ func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
 		}
 		if !flags.Changed("stock") {
 			e.Stock = e.Entry.Lesson.Stock
+		} else if !e.Entry.Scenario.LimitsStock() {
+			return nil, errors.New("--stock does not go with --scenario=per-user, which has no limit on coupons")
+		}
+		if url := flags.Lookup(string(e.Entry.Backend)); url.Changed {
+			e.ServerFlag = " " + word(url.Name, url.Value.String(), variable(url.Name))
 		}
 		if e.Format, err = Pick("format", *format, Text, JSON); err != nil {
 			return nil, err

@@ -3,9 +3,7 @@
 package explore
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -24,6 +22,9 @@ const (
 
 	// PlayLimit is how long a server may take over one ordering.
 	PlayLimit = 30 * time.Second
+
+	// grace is what is left of that after an interruption.
+	grace = 2 * time.Second
 )
 
 // Table is a sale that can be played again and again.
@@ -89,13 +90,11 @@ func (c *claimant) advance() {
 // or deadline runs out. A wrong order is a backend.BadInput.
 func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
 	// One that has begun is finished, so that no lock or transaction is left open.
+	interrupt := ctx
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), PlayLimit)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			t.Joined.Cut()
-		}
-	})()
+	defer context.AfterFunc(ctx, t.Joined.Cut)()
+	defer context.AfterFunc(interrupt, func() { time.AfterFunc(grace, cancel) })()
 	if err := t.Joined.Reset(ctx); err != nil {
 		return nil, fmt.Errorf("the set-up failed: %w", err)
 	}
@@ -122,7 +121,9 @@ func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
 		c := claimants[step.Claim-1]
 		play.Steps = append(play.Steps, c.take(step, i))
 		if c.ended {
-			trouble = cmp.Or(trouble, c.err)
+			if c.err != nil && trouble == nil {
+				trouble = fmt.Errorf("claim %d failed at %q: %w; check that the server is up, and that nothing else changes the sale", step.Claim, c.step.Command, c.err)
+			}
 			checker.Add(c.record)
 			for _, other := range claimants {
 				other.waiting = false

@@ -16,6 +16,8 @@ type Survey struct {
 	// if some were left out: those where a claim that lost tries again before another ends.
 	Stopped, Retried bool
 
+	Interrupted bool
+
 	// Shown is the shortest broken ordering, or else the first that interleaves most.
 	Shown *Play
 }
@@ -48,12 +50,12 @@ type branch struct {
 
 // Search tries up to limit orderings, each once, those with the fewest switches
 // first. A switch from a claim that has ended or must wait is free, since no
-// ordering avoids it. Cancelling ctx stops the search like the limit.
+// ordering avoids it. Cancelling ctx ends the search early.
 func (t Table) Search(ctx context.Context, limit int, progress func(orderings int)) (s Survey, _ error) {
 	// Play makes no switch of its own, so a branch has its parent's, or one more.
 	level, next := []branch{{}}, []branch(nil)
 	for len(level) > 0 {
-		if s.Stopped = s.Orderings == limit || s.Orderings > 0 && ctx.Err() != nil; s.Stopped {
+		if s.Stopped, s.Interrupted = s.Orderings == limit, s.Orderings > 0 && ctx.Err() != nil; s.Stopped || s.Interrupted {
 			break
 		}
 		var order []int

@@ -28,7 +28,8 @@ type Lesson struct {
 	Orderings  int                    `json:"orderings"`
 	Broken     int                    `json:"broken"`
 	Exhaustive bool                   `json:"exhaustive"`
-	Rules      map[scenarios.Rule]int `json:"rules"` // how many orderings broke each
+	Partial    bool                   `json:"partial"` // it was interrupted
+	Rules      map[scenarios.Rule]int `json:"rules"`   // how many orderings broke each
 	Notes      []string               `json:"notes"`
 
 	Shown   Ordering `json:"shown"`
@@ -39,6 +40,8 @@ type Lesson struct {
 	File   string           `json:"file"`
 	Source string           `json:"source"`
 	Fix    *catalogue.Entry `json:"fix"` // nil for a safe strategy
+
+	serverFlag string
 }
 
 // Ordering is one order of the claims' commands.
@@ -92,10 +95,12 @@ func OrderingOf(p *explore.Play, sale scenarios.Sale) Ordering {
 }
 
 // New makes the lesson of a survey. Chosen is true if the user gave its one ordering.
-func New(entry catalogue.Entry, table explore.Table, survey explore.Survey, chosen bool) *Lesson {
+// ServerFlag ends each command that the lesson suggests.
+func New(entry catalogue.Entry, table explore.Table, survey explore.Survey, chosen bool, serverFlag string) *Lesson {
 	l := &Lesson{
 		Schema: 1, Entry: entry, Claimants: table.Users, Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules,
-		Exhaustive: !chosen && !survey.Stopped && !survey.Retried, Shown: OrderingOf(survey.Shown, table.Sale),
+		Exhaustive: !chosen && !survey.Stopped && !survey.Retried && !survey.Interrupted, Partial: survey.Interrupted,
+		serverFlag: serverFlag, Shown: OrderingOf(survey.Shown, table.Sale),
 	}
 	if entry.Scenario.LimitsStock() {
 		l.Stock = &table.Sale.Stock

@@ -44,7 +44,8 @@ func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *e
 				key = "q"
 			}
 		case <-ctx.Done():
-			key = "q"
+			s.say("\n")
+			return nil, ctx.Err()
 		}
 		switch claim, _ := strconv.Atoi(key); {
 		case key == "q":

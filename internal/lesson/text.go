@@ -46,7 +46,7 @@ func Text(w io.Writer, l *Lesson) error {
 	paragraph("")
 	paragraph(l.Moral()...)
 	if l.Fix != nil {
-		text.WriteString("  " + l.Fix.Explain() + "\n")
+		text.WriteString("  " + l.FixCommand() + "\n")
 	}
 	text.WriteString("\nReplay: " + l.Command + "\n")
 	_, err := io.WriteString(w, text.String())

@@ -47,10 +47,11 @@ func (l *Lesson) word(survey explore.Survey, chosen bool) {
 		}
 	}
 	note(survey.Stopped, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
+	note(survey.Interrupted, "Not exhaustive: it was interrupted.")
 	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
 	note(l.Lesson.Inside, "This strategy is racy all the same. Its race is inside one server command, where no ordering of commands can reach it.")
 	note(l.Expect == scenarios.Racy && l.Broken == 0 && !l.Lesson.Inside,
-		"This strategy is racy all the same. To see it break, run: "+l.Explain())
+		"This strategy is racy all the same. To see it break, leave out --claimants, --stock, --order, --step and --max-orderings.")
 	note(l.Expect == scenarios.Safe && l.Broken > 0, "This strategy is meant to be safe.")
 
 	l.Command = l.Explain() + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
@@ -61,7 +62,15 @@ func (l *Lesson) word(survey explore.Survey, chosen bool) {
 	for _, claim := range l.Shown.Order {
 		order = append(order, strconv.Itoa(claim))
 	}
-	l.Command += " --order=" + strings.Join(order, ",")
+	l.Command += " --order=" + strings.Join(order, ",") + l.serverFlag
+}
+
+// FixCommand explains the fix, or is empty if there is none.
+func (l *Lesson) FixCommand() string {
+	if l.Fix == nil {
+		return ""
+	}
+	return l.Fix.Explain() + l.serverFlag
 }
 
 // Setting describes the sale.
@@ -107,8 +116,12 @@ func (l *Lesson) Moral() []string {
 
 // Sentence says what the burst showed. Its counts differ each time, so they are left to its command.
 func (b *Burst) Sentence() string {
-	if b.Status == scenarios.Broken {
+	switch b.Status {
+	case scenarios.Broken:
 		return "A burst does reach it. One was run just now, and showed " + ruleWords(b.Rule) + ". For the counts, run:"
+	case scenarios.Inconclusive:
+		return "A burst can reach it. The one that was begun just now was interrupted or unhealthy; try again with:"
+	case scenarios.Held:
 	}
 	return "A burst can reach it, by chance. The one that was run just now did not; try again with:"
 }

@@ -29,7 +29,8 @@ func Explain(ctx context.Context, cfg *config.Explain, keys io.Reader, out conso
 	if err != nil {
 		return nil, err
 	}
-	l.Burst = &lesson.Burst{Command: suite.Command, Status: scenarios.Inconclusive}
+	l.Partial = ctx.Err() != nil
+	l.Burst = &lesson.Burst{Command: suite.Command + cfg.ServerFlag, Status: scenarios.Inconclusive}
 	for _, res := range r.Results {
 		l.Burst.Status = res.Status
 		if i := slices.IndexFunc(scenarios.Rules(), func(rule scenarios.Rule) bool { return res.Witnesses[rule].Detail != "" }); i >= 0 {
@@ -67,7 +68,7 @@ func playOrderings(ctx context.Context, cfg *config.Explain, keys io.Reader, out
 	if err != nil {
 		return nil, err
 	}
-	l := lesson.New(cfg.Entry, table, survey, cfg.Step || cfg.Order != nil)
+	l := lesson.New(cfg.Entry, table, survey, cfg.Step || cfg.Order != nil, cfg.ServerFlag)
 	l.Server, l.Embedded = info.Server, info.Embedded
 	return l, nil
 }
