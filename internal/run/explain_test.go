@@ -42,7 +42,10 @@ func TestEveryStrategyIsExplained(t *testing.T) {
 		t.Run(fmt.Sprint(e.Backend, "/", e.Scenario, "/", e.Name), func(t *testing.T) {
 			args := e.Explain() + urls + " --max-orderings=100"
 			if e.Expect == scenarios.Safe {
-				args += " --claimants=A,A,B --stock=2"
+				args += " --claimants=A,A,B"
+			}
+			if e.Expect == scenarios.Safe && e.Scenario.LimitsStock() {
+				args += " --stock=2"
 			}
 			l := learn(t, explanation(t, args))
 			if reachable := e.Expect == scenarios.Racy && !e.Lesson.Inside; reachable != (l.Broken > 0) || e.Lesson.Inside != (l.Burst != nil) {
