@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,14 +43,23 @@ func cells(r *Report, res Result) []cell {
 		all = append(all, numberCell(string(rule), res.Violations[rule]))
 	}
 	all = append(all, numberCell("seconds", &res.Seconds), numberCell("claims_per_second", &res.ClaimsPerSecond))
-	latencies := make([]*float64, 5)
-	if l := res.Latency; l != nil {
-		latencies = []*float64{&l.P50, &l.P90, &l.P99, &l.P999, &l.Max}
+	var unsent, late *int64
+	if p := res.Pacing; p != nil {
+		unsent, late = &p.Unsent, &p.Late
+	}
+	return slices.Concat(all, latencyCells("", res.Latency), latencyCells("service_", res.Service),
+		[]cell{numberCell("unsent", unsent), numberCell("late", late), textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)})
+}
+
+func latencyCells(prefix string, l *Latency) (cells []cell) {
+	values := make([]*float64, 5)
+	if l != nil {
+		values = []*float64{&l.P50, &l.P90, &l.P99, &l.P999, &l.Max}
 	}
 	for i, name := range []string{"p50", "p90", "p99", "p999", "max"} {
-		all = append(all, numberCell(name+"_ms", latencies[i]))
+		cells = append(cells, numberCell(prefix+name+"_ms", values[i]))
 	}
-	return append(all, textCell("reason", res.Reason), textCell("run_verdict", r.Verdict))
+	return cells
 }
 
 // textCell keeps a spreadsheet from taking the text for a formula.

@@ -26,7 +26,7 @@ func HTML(w io.Writer, r *Report) error {
 	if err != nil {
 		return err
 	}
-	p := htmlPage{Report: r, Word: verdictWord(r), Style: template.CSS(htmlStyle), Extra: extraGates(r), Columns: columns[2:]}
+	p := htmlPage{Report: r, Word: verdictWord(r), Style: template.CSS(htmlStyle), Extra: extraGates(r)}
 	for _, results := range sections(r) {
 		p.Sections = append(p.Sections, sectionOf(results))
 	}
@@ -37,50 +37,73 @@ type htmlPage struct {
 	*Report
 	Word     string
 	Style    template.CSS
-	Columns  []string
 	Extra    []Gate
 	Sections []htmlSection
 }
 
 type htmlSection struct {
 	Title, Settings string
+	Columns         []string
+	Rows            []htmlRow
+	Timings         [][]string
 	Charts          []chart
-	Results         []htmlResult
+	Details         []htmlDetail
 }
 
-type htmlResult struct {
+type htmlRow struct {
 	Result
 	Label, ServerLine, StatusWord string
 	Colour                        int
-	Cells, Sentences              []string
-	Grants                        *chart
-	Timelines                     []timeline
+	Cells                         []string
+}
+
+type htmlDetail struct {
+	htmlRow
+	Sentences []string
+	Grants    *chart
+	Timelines []timeline
 }
 
 func sectionOf(results []Result) htmlSection {
-	s := htmlSection{Title: title(results), Settings: settings(results)}
-	if slices.ContainsFunc(results, timed) {
+	s := htmlSection{Title: title(results), Settings: settings(results), Columns: columnsOf(results)[2:], Timings: timingRows(results)}
+	coloured := slices.Collect(slices.Chunk(results, 1))
+	if swept(results) {
+		coloured = byStrategy(results)
+		for _, figure := range sweepFigures {
+			s.Charts = append(s.Charts, figure.chart(results))
+		}
+	} else if slices.ContainsFunc(results, timed) {
 		s.Charts = []chart{histogramChart(results), percentileChart(results)}
 	}
-	for i, res := range results {
-		cells := row("", res)
-		shown := htmlResult{
-			Result: res, Label: label(res), ServerLine: serverLine(res), Colour: colourOf(i),
-			StatusWord: cells[1], Cells: cells[2:], Sentences: sentences(res),
+	for i, part := range coloured {
+		for _, res := range part {
+			s.Rows = append(s.Rows, rowOf(res, colourOf(i)))
 		}
-		round := 0 // the first witness's, if there is one
-		for _, rule := range scenarios.Rules() {
-			if witness, ok := res.Witnesses[rule]; ok {
-				round = cmp.Or(round, witness.Round)
-				shown.Timelines = append(shown.Timelines, timelineOf(rule, witness))
-			}
+		for _, res := range notable(part) {
+			s.Details = append(s.Details, detailOf(rowOf(res, colourOf(i))))
 		}
-		if round = max(round, 1); round <= len(res.Rounds) {
-			shown.Grants = new(grantsChart(res, round, shown.Colour))
-		}
-		s.Results = append(s.Results, shown)
 	}
 	return s
+}
+
+func rowOf(res Result, colour int) htmlRow {
+	cells := row("", res)
+	return htmlRow{Result: res, Label: label(res), ServerLine: serverLine(res), Colour: colour, StatusWord: cells[1], Cells: cells[2:]}
+}
+
+func detailOf(r htmlRow) htmlDetail {
+	d := htmlDetail{htmlRow: r, Sentences: sentences(r.Result)}
+	round := 0 // the first witness's, if there is one
+	for _, rule := range scenarios.Rules() {
+		if witness, ok := r.Witnesses[rule]; ok {
+			round = cmp.Or(round, witness.Round)
+			d.Timelines = append(d.Timelines, timelineOf(rule, witness))
+		}
+	}
+	if round = max(round, 1); round <= len(r.Rounds) {
+		d.Grants = new(grantsChart(r.Result, round, r.Colour))
+	}
+	return d
 }
 
 // colourOf picks one of the style sheet's colours.

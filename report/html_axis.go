@@ -17,6 +17,7 @@ type chart struct {
 	Title string
 	X, Y  []tick
 	Lines []series
+	Dots  []dot
 	Limit *tick // a dashed level
 }
 
@@ -29,6 +30,13 @@ type series struct {
 	Name   string
 	Colour int
 	Points string
+}
+
+// dot marks a point that was measured.
+type dot struct {
+	X, Y   float64
+	Colour int
+	Name   string
 }
 
 // axis maps values to the view box.

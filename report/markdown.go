@@ -17,12 +17,13 @@ func Markdown(w io.Writer, r *Report) error {
 	md.block("## %s: %s", verdictWord(r), r.Headline)
 	for _, results := range sections(r) {
 		md.block("### %s: %s", title(results), settings(results))
-		rows := [][]string{append([]string{"server", "strategy"}, columns[1:]...)}
+		rows := [][]string{append([]string{"server", "strategy"}, columnsOf(results)[1:]...)}
 		for _, res := range results {
-			rows = append(rows, append([]string{serverLine(res)}, row(res.Strategy, res)...))
+			rows = append(rows, append([]string{serverLine(res)}, row(res.Strategy+res.point(), res)...))
 		}
 		md.table(rows)
-		for _, res := range results {
+		md.table(timingRows(results))
+		for _, res := range notable(results) {
 			md.findings(res)
 		}
 	}

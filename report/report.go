@@ -3,6 +3,7 @@
 package report
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,6 +44,20 @@ type Subject struct {
 	Scenario scenarios.Scenario `json:"scenario"`
 	Backend  scenarios.Backend  `json:"backend"`
 	Strategy string             `json:"strategy"`
+	Sweep    int                `json:"sweep,omitempty"` // its concurrency, in a sweep
+}
+
+// Unswept returns what the points of one strategy's sweep have in common.
+func (s Subject) Unswept() Subject {
+	s.Sweep = 0
+	return s
+}
+
+func (s Subject) point() string {
+	if s.Sweep == 0 {
+		return ""
+	}
+	return " at c=" + strconv.Itoa(s.Sweep)
 }
 
 // FullName returns a name such as "peak: redis stock/atomic".
@@ -50,7 +65,7 @@ func (s Subject) FullName() string {
 	if s == (Subject{}) {
 		return ""
 	}
-	return strings.TrimPrefix(s.Run+": ", ": ") + string(s.Backend) + " " + string(s.Scenario) + "/" + s.Strategy
+	return strings.TrimPrefix(s.Run+": ", ": ") + string(s.Backend) + " " + string(s.Scenario) + "/" + s.Strategy + s.point()
 }
 
 // GateKind says what a gate asks for.
@@ -85,6 +100,7 @@ type Settings struct {
 	PlannedClaims int64            `json:"planned_claims"` // in each sale
 	PlannedRounds int              `json:"planned_rounds"`
 	TimeoutMS     float64          `json:"timeout_ms"`
+	Schedule      *Schedule        `json:"schedule"` // nil in a closed load
 }
 
 // Skipped is a strategy that was chosen and not run.
@@ -156,6 +172,11 @@ type Figures struct {
 	// These two cover granted and refused claims. Latency is nil if there were none.
 	ClaimsPerSecond float64  `json:"claims_per_second"`
 	Latency         *Latency `json:"latency_ms"`
+
+	// In an open load, Latency runs from a claim's arrival and Service from its
+	// sending. A closed load has neither of these.
+	Service *Latency `json:"service_ms"`
+	Pacing  *Pacing  `json:"pacing"`
 
 	// Undecided has the latency of shed, failed and unknown claims, if any.
 	Undecided map[scenarios.Outcome]Latency `json:"undecided_latency_ms"`

@@ -32,13 +32,18 @@ func Text(w io.Writer, r *Report, colour bool) error {
 	scale := scaleOf(r.Results)
 	for _, results := range sections(r) {
 		p.line("")
-		p.line(p.paint(bold, redact.Printable(title(results))+":") + " " + settings(results))
+		name := redact.Printable(title(results)) + ":"
+		heading := wordwrap.WrapString(name+" "+redact.Printable(settings(results)), pageWidth)
+		p.line(strings.Replace(heading, name, p.paint(bold, name), 1))
 		p.table(results)
-		p.histograms(results, scale)
-		for _, res := range results {
+		p.timings(results)
+		if !swept(results) {
+			p.histograms(results, scale)
+		}
+		for _, res := range notable(results) {
 			p.replies(res)
 		}
-		p.findings(results)
+		p.findings(notable(results))
 	}
 	p.gates(r)
 	if len(r.Results) > 0 && (r.Command != "" || len(r.Notes) > 0) {

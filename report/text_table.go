@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,12 +17,18 @@ const (
 	doublesColumn
 )
 
-// table writes a row for each strategy, under a line for each server.
+// table writes a row for each strategy, under a line for each server. A sweep
+// has a row for each concurrency, under a line for each strategy.
 func (p *page) table(results []Result) {
-	header := slices.Clone(columns)
+	header := columnsOf(results)
+	var headings []string
 	var rows [][]string
 	for _, res := range results {
-		rows = append(rows, row("  "+redact.Printable(res.Strategy), res))
+		heading, name := serverLine(res), res.Strategy
+		if res.Sweep > 0 {
+			heading, name = res.Strategy+" on "+heading, fmt.Sprint("c=", res.Sweep)
+		}
+		headings, rows = append(headings, redact.Printable(heading)), append(rows, row("  "+redact.Printable(name), res))
 	}
 	widths, total := columnWidths(header, rows, 2)
 	if total > pageWidth {
@@ -35,10 +40,25 @@ func (p *page) table(results []Result) {
 
 	p.line(p.row(header, widths, plain))
 	for i, res := range results {
-		if i == 0 || res.Backend != results[i-1].Backend {
-			p.line(serverLine(res))
+		if i == 0 || headings[i] != headings[i-1] {
+			p.line(headings[i])
 		}
 		p.line(p.row(rows[i], widths, statusStyle(res)))
+	}
+}
+
+func (p *page) timings(results []Result) {
+	rows := timingRows(results)
+	if rows == nil {
+		return
+	}
+	for _, cells := range rows {
+		cells[nameColumn] = redact.Printable(cells[nameColumn])
+	}
+	p.line("")
+	widths, _ := columnWidths(rows[0], rows[1:], 2)
+	for _, cells := range rows {
+		p.line(p.row(cells, widths, plain))
 	}
 }
 

@@ -27,11 +27,16 @@ func verdictWord(r *Report) string {
 func sections(r *Report) (groups [][]Result) {
 	places := map[string]int{}
 	for _, res := range r.Results {
-		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency, res.Clicks)
+		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule)
 		if _, ok := places[key]; !ok {
 			places[key], groups = len(groups), append(groups, nil)
 		}
 		groups[places[key]] = append(groups[places[key]], res)
+	}
+	for i, group := range groups {
+		if swept(group) {
+			groups[i] = slices.Concat(byStrategy(group)...)
+		}
 	}
 	return groups
 }
@@ -63,9 +68,15 @@ func gateWord(g Gate) string {
 	return strings.ToUpper(string(g.Verdict))
 }
 
-var columns = []string{"", "status", "granted", "double-grants", "oversells", "claims/s", "p50", "p99", "max"}
+func columnsOf(section []Result) []string {
+	count := "granted"
+	if swept(section) {
+		count = "violations"
+	}
+	return []string{"", "status", count, "double-grants", "oversells", "claims/s", "p50", "p99", "max"}
+}
 
-// row has a cell for each of columns.
+// row has a cell for each column.
 func row(name string, res Result) []string {
 	violations := func(rule scenarios.Rule) string {
 		if n := res.Violations[rule]; n != nil {
@@ -81,8 +92,12 @@ func row(name string, res Result) []string {
 	if res.SerialControl {
 		status = "serial"
 	}
+	count := res.Outcomes[scenarios.Granted]
+	if res.Sweep > 0 {
+		count = allViolations(res)
+	}
 	return slices.Concat([]string{
-		name, status, humanize.Comma(res.Outcomes[scenarios.Granted]),
+		name, status, humanize.Comma(count),
 		violations(scenarios.DoubleGrants), violations(scenarios.Oversells),
 	}, speed)
 }
@@ -102,7 +117,7 @@ func settings(results []Result) string {
 	if fullest.Stock != nil {
 		parts = append(parts, counted(*fullest.Stock, "coupon"))
 	}
-	claims := counted(fullest.Claims, "claim")
+	claims := counted(fullest.Claims+fullest.Unsent(), "claim")
 	if len(fullest.Rounds) > 1 {
 		claims += fmt.Sprintf(" in %d rounds", len(fullest.Rounds))
 	}
@@ -110,7 +125,14 @@ func settings(results []Result) string {
 	if fullest.Scenario.LimitsUsers() && fullest.Clicks > 0 {
 		parts = append(parts, humanize.Comma(fullest.Clicks)+" per user")
 	}
-	return strings.Join(append(parts, humanize.Comma(int64(cmp.Or(fullest.Concurrency, fullest.PeakInFlight)))+" at a time"), ", ")
+	atOnce := humanize.Comma(int64(cmp.Or(fullest.Concurrency, fullest.PeakInFlight))) + " at a time"
+	if fullest.Schedule != nil {
+		parts, atOnce = append(parts, scheduleWords(fullest.Schedule)), "up to "+atOnce
+	}
+	if !swept(results) {
+		parts = append(parts, atOnce)
+	}
+	return strings.Join(parts, ", ")
 }
 
 func counted(n int64, noun string) string {
@@ -121,7 +143,9 @@ func counted(n int64, noun string) string {
 }
 
 // label names a result within its scenario.
-func label(res Result) string { return string(res.Backend) + " " + res.Strategy }
+func label(res Result) string { return strategyLabel(res) + res.point() }
+
+func strategyLabel(res Result) string { return string(res.Backend) + " " + res.Strategy }
 
 // millis shows a latency in at most five characters.
 func millis(ms float64) string {

@@ -20,6 +20,10 @@ type Record struct {
 	End     time.Duration `json:"end_ns"`
 	Outcome Outcome       `json:"outcome"`
 
+	// Wait is how long before Start the claim was due, in an open load. It is part
+	// of the latency, and has no bearing on the rules.
+	Wait time.Duration `json:"wait_ns,omitempty"`
+
 	// GrantID is the order that a granted reply named, if any. A user's records
 	// that name the same one are a single grant.
 	GrantID string `json:"-"`

@@ -17,6 +17,9 @@ func runCommand() *cobra.Command {
 With no URL, seckill starts throwaway servers from the redis-server and mongod
 on PATH. Without redis-server it uses embedded miniredis.
 
+Each client sends its next claim when its last one ends. With --rate or --stages,
+claims arrive on a schedule instead, and latency runs from their arrival.
+
 --url aims the burst at your own HTTP service, and --lua at your own script.
 A CONDITION is tests joined by &&: status=409, status=2xx, json.data.code=0,
 json.data>0, json.code!=0, 'body~sold out'. For a script, a bare value will do.
@@ -24,14 +27,19 @@ json.data>0, json.code!=0, 'body~sold out'. For a script, a bare value will do.
 Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 		Example: `  seckill run --scenario=stock --c=500
   seckill run --scenario=combined --strategy=all --rounds=5
+  seckill run --scenario=stock --backend=redis --rate=20000 --duration=10s
   seckill run --redis=redis://localhost:6379 --strict --format=json
   seckill run --config ci --threshold 'p99<50ms' --out junit.xml --out report.html
   seckill run --scenario=combined --stock=100 --url 'http://localhost:8080/claim?user={{user}}'
   seckill run --scenario=combined --lua claim.lua`,
 		Args: cobra.NoArgs,
 	}
-	options := config.Bind(cmd.Flags())
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = running(config.Bind(cmd.Flags()))
+	return cmd
+}
+
+func running(options *config.Options) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
 		cfg, err := options.Resolve()
 		if err != nil {
 			return err
@@ -43,5 +51,4 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
 		}
 		return finish(ctx, r, cfg.Output)
 	}
-	return cmd
 }

@@ -32,7 +32,7 @@ func medians(b *testing.B, sides ...side) []float64 {
 	medians := make([]float64, len(sides))
 	for i, s := range sides {
 		medians[i] = median(rates[i])
-		b.Logf("%-40s median %7.0f/s, from %.0f to %.0f", s.name, medians[i], slices.Min(rates[i]), slices.Max(rates[i]))
+		b.Logf("%-45s median %7.0f/s, from %.0f to %.0f", s.name, medians[i], slices.Min(rates[i]), slices.Max(rates[i]))
 	}
 	b.ReportMetric(0, "ns/op")
 	return medians
@@ -67,8 +67,15 @@ func build(b *testing.B) string {
 // held runs one strategy. Its figures count only if every check was made and passed.
 func held(b *testing.B, binary, args string, whole ...string) report.Result {
 	b.Helper()
+	return heldIn(b, args, output(b, binary, append(strings.Fields(strictRun+args), whole...)...))
+}
+
+const strictRun = "run --strict --format=json "
+
+func heldIn(b *testing.B, args string, printed []byte) report.Result {
+	b.Helper()
 	var r report.Report
-	if err := json.Unmarshal(output(b, binary, append(strings.Fields("run --strict --format=json "+args), whole...)...), &r); err != nil {
+	if err := json.Unmarshal(printed, &r); err != nil {
 		b.Fatal(err)
 	}
 	if len(r.Results) != 1 || r.Results[0].Status != scenarios.Held {

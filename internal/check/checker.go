@@ -30,6 +30,9 @@ type Sale struct {
 	// Unprepared is true if nobody set the sale up, so it may have been over
 	// before the first claim.
 	Unprepared bool
+
+	// Open is true if claims arrive on a schedule, which changes only the advice.
+	Open bool
 }
 
 // Checker takes one sale's records as they arrive. It keeps grants and unknown

@@ -46,6 +46,9 @@ type Findings struct {
 	// SharedOrders is true if replies to two users named the same order.
 	SharedOrders bool
 
+	// GrantsOverlapped is true if two granted claims ran at the same time.
+	GrantsOverlapped bool
+
 	grantedNothing   bool // in a sale that may have been over beforehand
 	claimsOverlapped bool
 	clicksOverlapped bool
@@ -84,6 +87,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		Violations:       violations,
 		Curve:            curve(c.grants, c.sale),
 		SharedOrders:     c.sharesOrders(),
+		GrantsOverlapped: overlaps(grants),
 		claimsOverlapped: c.overlap.claims,
 		clicksOverlapped: c.overlap.clicks,
 		// Selling the last coupon is not enough: somebody has to ask for one more.
@@ -122,6 +126,7 @@ func Sum(rounds []Findings) Findings {
 	for i, f := range rounds {
 		sum.Outcomes.add(f.Outcomes)
 		sum.SharedOrders = sum.SharedOrders || f.SharedOrders
+		sum.GrantsOverlapped = sum.GrantsOverlapped || f.GrantsOverlapped
 		sum.grantedNothing = sum.grantedNothing || f.grantedNothing
 		sum.claimsOverlapped = sum.claimsOverlapped || f.claimsOverlapped
 		sum.clicksOverlapped = sum.clicksOverlapped || f.clicksOverlapped

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"seckill/scenarios"
 )
 
 type span struct {
@@ -68,4 +70,14 @@ func (o *overlap) search() {
 	if o.answered() {
 		o.spans = nil
 	}
+}
+
+// overlaps takes records in order of start.
+func overlaps(records []scenarios.Record) bool {
+	for i := 1; i < len(records); i++ {
+		if records[i].Start < records[i-1].End {
+			return true
+		}
+	}
+	return false
 }

@@ -40,6 +40,10 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 			return j
 		}
 	}
+	more, closer := "--claims", "--c or --claims"
+	if sale.Open {
+		more, closer = "the rate or the time", "the rate"
+	}
 	switch {
 	case j.Unhealthy:
 	case cond.Interrupted:
@@ -52,11 +56,11 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 		j.Reason = fmt.Sprintf("unknown claims (%s) that no audit settles could hide a violation; remove their cause, raise --timeout or audit the holders",
 			humanize.Comma(int64(f.unsettled)))
 	case sale.Scenario.LimitsStock() && !f.stockRanOut:
-		j.Reason = "the stock never ran out, so nobody was told sold out; raise --claims or lower --stock"
+		j.Reason = "the stock never ran out, so nobody was told sold out; raise " + more + " or lower --stock"
 	case sale.Concurrency == 1:
 		j.Reason, j.OnlySerial = "serial control: at --c=1 no claims overlap, so no race can show; raise --c", true
 	case !f.claimsOverlapped:
-		j.Reason = "no two granted or refused claims overlapped, so no race could show; raise --c or --claims"
+		j.Reason = "no two granted or refused claims overlapped, so no race could show; raise " + closer
 	case sale.Scenario.LimitsUsers() && !f.clicksOverlapped:
 		j.Reason = "no user's clicks overlapped, so no double-grant could show; raise --clicks or --c"
 	default:

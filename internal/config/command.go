@@ -16,6 +16,9 @@ import (
 // secret gives way to a variable, and if that is unset the command fails at once.
 func (o *Options) command(s *Suite) string {
 	words := []string{"seckill", "run"}
+	if o.sweep {
+		words[1] = "sweep"
+	}
 	o.flags.VisitAll(func(f *pflag.Flag) {
 		name := f.Name
 		if name == "concurrency" || name == "claims" {

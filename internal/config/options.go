@@ -20,6 +20,8 @@ type Options struct {
 	Concurrency, Claims, Stock, Clicks, Rounds, Seed int64
 	Timeout                                          time.Duration
 
+	ScheduleOptions `yaml:",inline"`
+
 	RedisConnections string `yaml:"redis-connections"`
 	Keep             bool
 
@@ -31,7 +33,9 @@ type Options struct {
 	ServiceOptions
 	Lua string
 
-	flags *pflag.FlagSet
+	flags  *pflag.FlagSet
+	sweep  bool
+	levels []string // a sweep's concurrencies
 
 	// These are set in the options of one run.
 	file  *file
@@ -41,8 +45,10 @@ type Options struct {
 }
 
 // Bind declares the flags, with the defaults of configs/default.yaml.
-func Bind(flags *pflag.FlagSet) *Options {
-	o := &Options{flags: flags}
+func Bind(flags *pflag.FlagSet) *Options { return bind(flags, false) }
+
+func bind(flags *pflag.FlagSet, sweep bool) *Options {
+	o := &Options{flags: flags, sweep: sweep}
 	defaults, _ := configs.Text("default")
 	if err := yaml.Unmarshal([]byte(defaults), o); err != nil {
 		panic(err) // the file is part of the binary
@@ -55,13 +61,14 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.StringSliceVar(&o.Strategy, "strategy", o.Strategy, "a comma `list` from 'seckill list', or all")
 	flags.StringSliceVar(&o.Backend, "backend", nil, "a comma `list` of redis, mongo (default: those available)")
 
-	flags.VarP((*count)(&o.Concurrency), "concurrency", "c", "claims in flight, up to 1,000,000; also --c")
+	o.bindConcurrency()
 	flags.VarP((*count)(&o.Claims), "claims", "n", "claims per sale, up to 1,000,000,000; also --n (default: the largest of 2000, 4c and 2 x stock x clicks)")
 	flags.Var((*count)(&o.Stock), "stock", "coupons in a sale, up to 100,000,000")
 	flags.Var((*count)(&o.Clicks), "clicks", "claims per user, up to 1,000,000")
 	flags.Var((*count)(&o.Rounds), "rounds", "sales per strategy, up to 1,000")
 	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "time limit of one claim, from 1ms to 1h")
-	flags.Var((*count)(&o.Seed), "seed", "picks the users (default: random)")
+	flags.Var((*count)(&o.Seed), "seed", "picks the users and Poisson arrivals (default: random)")
+	o.ScheduleOptions.bind(flags)
 
 	bindServers(flags)
 	flags.StringVar(&o.RedisConnections, "redis-connections", o.RedisConnections, "`mode`: shared pipelines the claims, dedicated opens a connection each")

@@ -7,11 +7,16 @@ import (
 
 	"seckill/internal/backend"
 	"seckill/internal/httptarget"
+	"seckill/internal/plan"
 	"seckill/report"
 	"seckill/scenarios"
 )
 
-const mostStock = 100_000_000
+const (
+	mostClients = 1_000_000
+	mostClaims  = 1_000_000_000
+	mostStock   = 100_000_000
+)
 
 // Run is strategies that share their settings.
 type Run struct {
@@ -26,19 +31,37 @@ type Run struct {
 	Timeout, Settle       time.Duration
 	Dedicated, Keep       bool
 
+	Schedule *plan.Schedule // nil in a closed load
+	Backlog  int64
+	swept    bool
+
 	Demands
 }
 
 // Subject names a job's result.
 func (r *Run) Subject(job Job) report.Subject {
-	return report.Subject{Run: r.Name, Scenario: job.Scenario, Backend: job.Backend, Strategy: job.Name}
+	s := report.Subject{Run: r.Name, Scenario: job.Scenario, Backend: job.Backend, Strategy: job.Name}
+	if r.swept {
+		s.Sweep = r.Concurrency
+	}
+	return s
+}
+
+// Plan is the claims of one of a job's sales.
+func (r *Run) Plan(job Job, seed int64) plan.Plan {
+	p := plan.Plan{Seed: seed, Claims: r.Claims, Clicks: r.Clicks}
+	if r.Schedule != nil {
+		p.Schedule = new(*r.Schedule)
+		p.Schedule.Together = job.Scenario.LimitsUsers()
+	}
+	return p
 }
 
 // Settings is what a job runs with.
 func (r *Run) Settings(job Job) report.Settings {
 	s := report.Settings{
 		Expect: cmp.Or(r.Expect, job.Expect), Concurrency: r.Concurrency, Connections: "dedicated", Clicks: r.Clicks,
-		PlannedClaims: r.Claims, PlannedRounds: r.Rounds, TimeoutMS: float64(r.Timeout) / 1e6,
+		PlannedClaims: r.Claims, PlannedRounds: r.Rounds, TimeoutMS: float64(r.Timeout) / 1e6, Schedule: r.described(),
 	}
 	if job.Backend == scenarios.Redis && !r.Dedicated && !job.Needs.Dedicated {
 		s.Connections = "shared"
@@ -63,10 +86,9 @@ func (o *Options) resolveRun() (_ *Run, err error) {
 }
 
 func (o *Options) resolveLoad(r *Run) error {
-	const mostClaims = 1_000_000_000
 	connections, err := Pick("redis-connections", o.RedisConnections, "shared", "dedicated")
 	if err := cmp.Or(
-		within("concurrency", o.Concurrency, 1, 1_000_000),
+		within("concurrency", o.Concurrency, 1, mostClients),
 		within("stock", o.Stock, 0, mostStock),
 		within("clicks", o.Clicks, 1, 1_000_000),
 		within("rounds", o.Rounds, 1, 1_000),
@@ -77,12 +99,18 @@ func (o *Options) resolveLoad(r *Run) error {
 	}
 	r.Concurrency, r.Rounds, r.Dedicated = int(o.Concurrency), int(o.Rounds), connections == "dedicated"
 	r.Claims, r.Stock, r.Clicks, r.Timeout = o.Claims, o.Stock, o.Clicks, o.Timeout
-	if !o.given("claims") {
+	if o.given("claims") {
+		err = within("claims", r.Claims, 1, mostClaims)
+	}
+	if err := cmp.Or(err, o.resolveSchedule(r)); err != nil {
+		return err
+	}
+	if !o.given("claims") && r.Schedule == nil {
 		if r.Claims = max(2000, 4*o.Concurrency, 2*o.Stock*o.Clicks); r.Claims > mostClaims {
 			return fmt.Errorf("twice --stock times --clicks is %d claims, over the limit of 1,000,000,000; lower one or give --claims", r.Claims)
 		}
 	}
-	return within("claims", r.Claims, 1, mostClaims)
+	return nil
 }
 
 func checkTimeout(timeout time.Duration) error {

@@ -86,7 +86,7 @@ func (o *Options) resolveService(r *Run) error {
 	for _, flag := range []string{"url", "poll-url", "header", "data", "setup", "audit"} {
 		s.Request.Secrets = append(s.Request.Secrets, o.file.expanded[flag]...)
 	}
-	if len(o.file.runs) > 1 { // or earlier runs would have sent their claims by then
+	if len(o.file.runs) > 1 || o.sweep { // or earlier runs would have sent their claims by then
 		if err := s.CheckAccounts(r.Claims, r.Clicks); err != nil {
 			return fmt.Errorf("--users-file: %w", err)
 		}
@@ -139,6 +139,8 @@ func (o *Options) resolvePlaceholders(s *httptarget.Service, scenario scenarios.
 		return errors.New("the request does not say who is claiming; put {{user}}, or a column of --users-file, in the URL, a header or the data")
 	case o.Rounds > 1 && !o.given("setup") && !slices.Contains(s.Request.Names(), "sale"):
 		return errors.New("--rounds needs a fresh sale each time; give --setup, or put {{sale}} in the request")
+	case len(o.levels) > 1 && !o.given("setup") && !slices.Contains(s.Request.Names(), "sale"):
+		return errors.New("a sweep needs a fresh sale at each --c; give --setup, or put {{sale}} in the request")
 	case !o.given("users-file"):
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 	"seckill/internal/redact"
 )
 
-// Suite is one `seckill run`: runs that end in one report.
+// Suite is one `seckill run` or `seckill sweep`: runs that end in one report.
 type Suite struct {
 	Runs []*Run
 
@@ -54,14 +54,18 @@ func (o *Options) resolveSuite(f *file) (*Suite, error) {
 		if err != nil {
 			return nil, err
 		}
-		r, err := layered.resolveRun()
+		runs, err := layered.resolveRuns()
 		if err != nil {
 			return nil, layered.blame(err)
 		}
-		if r.Name, err = f.nameOf(i, s.Runs); err != nil {
+		name, err := f.nameOf(i, s.Runs)
+		if err != nil {
 			return nil, err
 		}
-		s.Runs, all = append(s.Runs, r), append(all, layered)
+		for _, r := range runs {
+			r.Name = name
+		}
+		s.Runs, all = append(s.Runs, runs...), append(all, layered)
 	}
 
 	first := all[0] // the whole-file keys are the same in each
@@ -96,7 +100,7 @@ func (o *Options) resolveSuite(f *file) (*Suite, error) {
 // over returns one run's options: what was typed, over the environment, over the
 // run's own settings, over the shared ones.
 func (o *Options) over(f *file, own layer) (_ *Options, err error) {
-	run := Bind(pflag.NewFlagSet("run", pflag.ContinueOnError))
+	run := bind(pflag.NewFlagSet("run", pflag.ContinueOnError), o.sweep)
 	run.file, run.own, run.lines, run.idle = f, own, map[string]int{}, map[string]error{}
 	run.flags.VisitAll(func(flag *pflag.Flag) {
 		s, inFile := own.settings[flag.Name]

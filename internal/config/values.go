@@ -82,7 +82,7 @@ func Choices() map[string][]string {
 	return map[string][]string{
 		"scenario": spelled(scenarios.All()), "backend": spelled(scenarios.Backends()), "allow": spelled(scenarios.Rules()),
 		"strategy": append(names(catalogue.All()), allStrategies), "config": configs.Names(), "redis-connections": {"shared", "dedicated"},
-		"expect": spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": spelled([]Format{Text, JSON}),
+		"arrivals": {"even", "poisson"}, "expect": spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": spelled([]Format{Text, JSON}),
 	}
 }
 

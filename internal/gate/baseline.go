@@ -55,10 +55,18 @@ func flagsOf(s report.Settings) []string {
 	if s.Stock != nil {
 		stock = *s.Stock
 	}
+	schedule := "a closed load"
+	if s.Schedule != nil {
+		var stages []string
+		for _, stage := range s.Schedule.Stages {
+			stages = append(stages, fmt.Sprintf("%gs:%.10g-%.10g", stage.Seconds, stage.From, stage.To))
+		}
+		schedule = fmt.Sprintf("--stages=%s --arrivals=%s --backlog=%d", strings.Join(stages, ","), s.Schedule.Arrivals, s.Schedule.Backlog)
+	}
 	return []string{
 		fmt.Sprint("--concurrency=", s.Concurrency), fmt.Sprint("--claims=", s.PlannedClaims), fmt.Sprint("--stock=", stock),
 		fmt.Sprint("--clicks=", s.Clicks), fmt.Sprint("--rounds=", s.PlannedRounds), fmt.Sprintf("--timeout=%gms", s.TimeoutMS),
-		"--redis-connections=" + s.Connections, "--expect=" + string(s.Expect),
+		"--redis-connections=" + s.Connections, "--expect=" + string(s.Expect), schedule,
 	}
 }
 
@@ -73,6 +81,9 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 			gates = append(gates, uncompared(now, "result", "the strategy is racy"))
 		case now.Embedded != old.Embedded:
 			gates = append(gates, violations(old, now), against(old, "timings", report.Inconclusive, "cannot be compared with the baseline", mixedServers))
+		case now.Unsent() > 0 && old.Unsent() == 0:
+			gates = append(gates, violations(old, now), against(now, "timings", report.Fail, "is slower than in the baseline",
+				fmt.Sprintf("%s claims were never sent, and in the baseline all were", humanize.Comma(now.Unsent()))))
 		default:
 			gates = append(gates, violations(old, now), b.timings(old, now))
 		}

@@ -5,6 +5,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,6 +29,7 @@ type Threshold struct {
 // metric is a figure that a threshold can name.
 type metric struct {
 	name    string
+	timed   bool                                // it is a latency
 	floor   bool                                // more is better
 	measure func(report.Result) (float64, bool) // false without samples
 	parse   func(string) (float64, error)
@@ -68,12 +70,14 @@ func metricNamed(name string) (metric, error) {
 		return throughput, nil
 	case "errors", "errorshare", "errorrate":
 		return share("the share of failed and unknown claims", scenarios.Failed, scenarios.Unknown), nil
+	case "unsent":
+		return unsent, nil
 	case "shed":
 		return share("the share of shed claims", scenarios.Shed), nil
 	}
 	digits := percentileName.FindStringSubmatch(name)
 	if digits == nil {
-		return metric{}, fmt.Errorf("there is no figure %q; choose from p50, p99, p99.9 or any percentile, max, claims_per_second, errors, shed", name)
+		return metric{}, fmt.Errorf("there is no figure %q; choose from p50, p99, p99.9 or any percentile, max, claims_per_second, errors, shed, unsent", name)
 	}
 	if digits[2] != "" {
 		digits[1] = "99." + digits[2]
@@ -84,12 +88,18 @@ func metricNamed(name string) (metric, error) {
 
 func latency(name string, percentile float64) metric {
 	return metric{
-		name: name, show: showMillis,
+		name: name, timed: true, show: showMillis,
 		measure: func(res report.Result) (float64, bool) {
 			if res.Latency == nil {
 				return 0, false
 			}
-			return float64(res.Histogram.HDR.ValueAtPercentile(percentile)) / 1e6, true
+			// Claims that were never sent are the slowest of all.
+			h := res.Histogram.HDR
+			amongSent := percentile * (1 + float64(res.Unsent())/float64(h.TotalCount()))
+			if amongSent > 100 {
+				return math.Inf(1), true
+			}
+			return float64(h.ValueAtPercentile(amongSent)) / 1e6, true
 		},
 		parse: func(text string) (float64, error) {
 			d, err := time.ParseDuration(text)
@@ -109,8 +119,7 @@ var throughput = metric{
 
 func share(name string, outcomes ...scenarios.Outcome) metric {
 	return metric{
-		name: name, parse: ParseShare,
-		show: func(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) },
+		name: name, parse: ParseShare, show: showShare,
 		measure: func(res report.Result) (float64, bool) {
 			var n int64
 			for outcome, count := range res.Outcomes {
@@ -121,6 +130,14 @@ func share(name string, outcomes ...scenarios.Outcome) metric {
 			return float64(n) / float64(max(res.Claims, 1)), res.Claims > 0
 		},
 	}
+}
+
+var unsent = metric{
+	name: "the share of claims never sent", parse: ParseShare, show: showShare,
+	measure: func(res report.Result) (float64, bool) {
+		arrived := res.Claims + res.Unsent()
+		return float64(res.Unsent()) / float64(max(arrived, 1)), arrived > 0
+	},
 }
 
 // ParseShare reads "5%" or "0.05". A bare 5 could be either, so it is refused.
@@ -145,8 +162,9 @@ func parseNumber(text string) (float64, error) {
 	return strconv.ParseFloat(text, 64)
 }
 
-func showMillis(ms float64) string { return humanize.CommafWithDigits(ms, 3) + "ms" }
-func showRate(rate float64) string { return humanize.CommafWithDigits(rate, 1) }
+func showMillis(ms float64) string   { return humanize.CommafWithDigits(ms, 3) + "ms" }
+func showShare(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }
+func showRate(rate float64) string   { return humanize.CommafWithDigits(rate, 1) }
 
 // Judge holds a result to the threshold.
 func (t Threshold) Judge(res report.Result) report.Gate {
@@ -156,9 +174,18 @@ func (t Threshold) Judge(res report.Result) report.Gate {
 	switch {
 	case !sampled:
 		g.Verdict, g.Summary, g.Detail = report.Inconclusive, "has no samples for a threshold", "there are no claims to measure"
-	case value == t.limit && t.equal, value < t.limit && !t.metric.floor, value > t.limit && t.metric.floor:
+	case t.admits(value):
+	case math.IsInf(value, 1):
+		g.Verdict, g.Summary, g.Detail = report.Fail, "missed "+t.text, t.metric.name+" falls among the claims that were never sent"
+	case t.metric.timed && res.Pacing != nil && res.Pacing.Late > 0 && t.admits(value-res.Pacing.MostLateMS):
+		g.Verdict, g.Summary = report.Inconclusive, "missed "+t.text+", perhaps because seckill was late"
+		g.Detail += ", and seckill itself was up to " + showMillis(res.Pacing.MostLateMS) + " late"
 	default:
 		g.Verdict, g.Summary = report.Fail, "missed "+t.text
 	}
 	return g
+}
+
+func (t Threshold) admits(value float64) bool {
+	return value == t.limit && t.equal || value < t.limit && !t.metric.floor || value > t.limit && t.metric.floor
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"seckill/internal/hook"
+	"seckill/internal/load"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -52,6 +53,8 @@ type Run struct {
 	Unaudited    string `json:"unaudited"`
 	Trouble      string `json:"trouble"`
 	Interrupted  bool   `json:"interrupted"`
+
+	Pacing *load.Pacing `json:"pacing,omitempty"`
 }
 
 func parseHeader(line []byte) (h Header, err error) {

@@ -96,11 +96,11 @@ func unfinished(line []byte) bool {
 }
 
 func (r *Reader) parse(line []byte) (record scenarios.Record, err error) {
-	f, err := fieldsOf(line, "claim", "user", "start_ns", "end_ns", "outcome", "grant_id", "scenario")
+	f, err := fieldsOf(line, "claim", "user", "start_ns", "end_ns", "outcome", "grant_id", "scenario", "wait_ns")
 	if err != nil {
 		return record, err
 	}
-	claim, user, start, end, outcome, grant, scenario := f[0], f[1], f[2], f[3], f[4], f[5], f[6]
+	claim, user, start, end, outcome, grant, scenario, wait := f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]
 	if given(scenario) && !given(outcome) {
 		return record, errors.New("it is a second header; keep each sale in a file of its own")
 	}
@@ -113,11 +113,16 @@ func (r *Reader) parse(line []byte) (record scenarios.Record, err error) {
 	began, badStart := whole("start_ns", start)
 	ended, badEnd := whole("end_ns", end)
 	record.Start, record.End = time.Duration(began), time.Duration(ended)
-	var badID, badUser, badGrant error
+	var badID, badUser, badGrant, badWait error
+	if given(wait) {
+		var waited int64
+		waited, badWait = whole("wait_ns", wait)
+		record.Wait = time.Duration(waited)
+	}
 	record.ID, badID = r.id(claim)
 	record.User, badUser = identity("user", user)
 	record.GrantID, badGrant = identity("grant_id", grant)
-	switch err := cmp.Or(badID, badUser, badStart, badEnd, badGrant); {
+	switch err := cmp.Or(badID, badUser, badStart, badEnd, badGrant, badWait); {
 	case err != nil:
 		return record, err
 	case record.End < record.Start:

@@ -48,6 +48,9 @@ func (w *Writer) Add(r scenarios.Record) {
 	line = gjson.AppendJSONString(append(line, `,"user":`...), r.User)
 	line = strconv.AppendInt(append(line, `,"start_ns":`...), int64(r.Start), 10)
 	line = strconv.AppendInt(append(line, `,"end_ns":`...), int64(r.End), 10)
+	if r.Wait > 0 {
+		line = strconv.AppendInt(append(line, `,"wait_ns":`...), int64(r.Wait), 10)
+	}
 	line = append(append(line, `,"outcome":"`...), r.Outcome.String()...)
 	if r.GrantID != "" { // it may be a coupon's code, and only its sameness matters
 		digest := sha256.Sum256([]byte(r.GrantID))

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"iter"
 	"time"
 
 	"seckill/internal/plan"
@@ -14,27 +14,28 @@ import (
 )
 
 const (
-	// grace is how long claims in flight may take once the run is interrupted.
+	// grace is how long claims in flight may take once the run is interrupted,
+	// and how long a backlog may take once the last stage has ended.
 	grace = 5 * time.Second
 
-	// longest keeps a burst and its audit within the life of the sale's keys,
+	// Longest keeps a burst and its audit within the life of the sale's keys,
 	// whose expiry would look like a violation.
-	longest = scenarios.SaleTTL - 2*time.Hour
+	Longest = scenarios.SaleTTL - 2*time.Hour
 )
 
 var (
 	// ErrInterrupted is why a burst stopped whose context was cancelled.
 	ErrInterrupted = errors.New("interrupted")
 
-	errTooLong = fmt.Errorf("a sale may last at most %v; lower --claims", longest)
-	errNotSent = errors.New("not sent")
+	errTooLong = fmt.Errorf("a sale may last at most %v; lower --claims", Longest)
 )
 
-// Burst is one sale's load: exactly the plan's claims, Concurrency at a time.
+// Burst is one sale's load: the plan's claims, at most Concurrency at a time.
 type Burst struct {
 	Plan        plan.Plan
 	Concurrency int
-	Timeout     time.Duration // per claim
+	Backlog     int64         // the most arrivals that may wait for a client
+	Timeout     time.Duration // per claim, once it is sent
 
 	Claim Func
 
@@ -53,8 +54,9 @@ type Burst struct {
 type Stats struct {
 	Elapsed      time.Duration // from the release to the end of the last claim
 	PeakInFlight int
+	Pacing       *Pacing // nil in a closed load
 
-	// Stopped says why claims were left unsent or abandoned, or is nil.
+	// Stopped says why the burst ended before its time, or is nil.
 	Stopped error
 }
 
@@ -65,7 +67,7 @@ func (b Burst) Run(ctx context.Context) Stats {
 	defer abandon(nil)
 	defer context.AfterFunc(flying, b.Cut)()
 
-	sending, stopSending := context.WithTimeout(flying, longest)
+	sending, stopSending := context.WithTimeout(flying, b.limit())
 	defer stopSending()
 	defer context.AfterFunc(ctx, func() {
 		stopSending()
@@ -76,23 +78,23 @@ func (b Burst) Run(ctx context.Context) Stats {
 		}
 	})()
 
-	s := &sender{
-		claim:     b.Claim,
-		gate:      newGate(min(int64(b.Concurrency), b.Plan.Claims)),
-		deadlines: deadlines{parent: flying, timeout: b.Timeout},
-	}
+	s := &sender{claim: b.Claim, deadlines: deadlines{parent: flying, timeout: b.Timeout}}
+	results, pacer := b.release(sending, s)
 	dog := watchdog{ping: b.Ping, bite: abandon}
 	defer dog.rest()
 
 	var stats Stats
 	var ended int64
-	for result := range pool.Run(sending, b.Concurrency, b.Plan.All(), s.send) {
+	for result := range results {
 		record, err := result.Value, result.Err
 		if errors.Is(err, errNotSent) {
 			continue
 		}
 		if errors.Is(err, pool.ErrAborted) { // its start is lost, so assume the earliest
-			record.Record = scenarios.Record{Claim: result.Task, End: time.Since(s.gate.opened), Outcome: scenarios.Unknown}
+			record.Record = scenarios.Record{Claim: result.Task.Claim, Start: result.Task.queued, End: time.Since(s.gate.opened), Outcome: scenarios.Unknown}
+		}
+		if pacer != nil {
+			record.Wait = pacer.ended(result.Task, record.Start)
 		}
 		ended++
 		stats.Elapsed = max(stats.Elapsed, record.End)
@@ -107,36 +109,37 @@ func (b Burst) Run(ctx context.Context) Stats {
 	case ended == b.Plan.Claims:
 	case ctx.Err() != nil:
 		stats.Stopped = ErrInterrupted
-	default:
+	case pacer == nil:
 		stats.Stopped = errTooLong
+	}
+	if pacer != nil {
+		stats.Pacing = new(pacer.finish(ended, stats.Stopped == nil))
 	}
 	return stats
 }
 
-// sender is what the clients of one burst share.
-type sender struct {
-	claim          Func
-	gate           *gate
-	deadlines      deadlines
-	inFlight, peak atomic.Int64
+func (b Burst) limit() time.Duration {
+	if b.Plan.Schedule == nil {
+		return Longest
+	}
+	return b.Plan.Schedule.Length() + grace
 }
 
-func (s *sender) send(sending context.Context, claim scenarios.Claim) (Ended, error) {
-	if !s.gate.pass(sending) {
-		return Ended{}, errNotSent
+// release starts the load. A closed one lets its first claims go together, and has no pacer.
+func (b Burst) release(sending context.Context, s *sender) (iter.Seq[pool.Result[arrival, Ended]], *pacer) {
+	if b.Plan.Schedule != nil {
+		s.gate = newGate(1)
+		s.gate.pass(sending)
+		p := &pacer{plan: b.Plan, clients: int64(b.Concurrency), backlog: b.Backlog, began: s.gate.opened, queue: pool.NewQueue[arrival]()}
+		p.feeding.Go(func() { p.feed(sending) })
+		return pool.RunQueue(sending, b.Concurrency, p.queue, s.send), p
 	}
-	flying := s.inFlight.Add(1)
-	defer s.inFlight.Add(-1)
-	for peak := s.peak.Load(); flying > peak && !s.peak.CompareAndSwap(peak, flying); {
-		peak = s.peak.Load()
-	}
-
-	start := time.Since(s.gate.opened)
-	answer, err := s.claim(s.deadlines.at(s.gate.opened.Add(start)), claim)
-	end := time.Since(s.gate.opened)
-	if err != nil && answer.Outcome != scenarios.Failed {
-		answer.Outcome = scenarios.Unknown
-	}
-	record := scenarios.Record{Claim: claim, Start: start, End: end, Outcome: answer.Outcome, GrantID: answer.GrantID}
-	return Ended{record, answer.Reply}, err
+	s.gate = newGate(min(int64(b.Concurrency), b.Plan.Claims))
+	return pool.Run(sending, b.Concurrency, func(yield func(arrival) bool) {
+		for claim := range b.Plan.All() {
+			if !yield(arrival{Claim: claim}) {
+				return
+			}
+		}
+	}, s.send), nil
 }

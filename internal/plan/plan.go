@@ -1,6 +1,6 @@
-// Package plan says which user makes each claim. It is a pure function of the
-// seed and the claim number, so a plan takes no memory and any part of it can
-// be produced on its own.
+// Package plan says which user makes each claim and, in an open load, when. It
+// is a pure function of the seed and the claim number, so a plan takes no memory
+// and any part of it can be produced on its own.
 package plan
 
 import (
@@ -16,6 +16,9 @@ type Plan struct {
 	Seed   int64
 	Claims int64
 	Clicks int64 // claims per user; the last user may get fewer
+
+	// Schedule is nil in a closed load, where a claim goes out when a client is free.
+	Schedule *Schedule
 
 	// User names each user, counted from 0. If it is nil, the seed numbers them.
 	User func(i int64) string

@@ -37,17 +37,28 @@ type Func[T, R any] func(ctx context.Context, task T) (R, error)
 // but should be quick. An iterator that waits for tasks should be a Queue,
 // which wakes when the run is cancelled.
 func Run[T, R any](ctx context.Context, limit int, tasks iter.Seq[T], do Func[T, R]) iter.Seq[Result[T, R]] {
-	return run(ctx, limit, func(context.Context) iter.Seq[T] { return tasks }, do)
+	return run(ctx, limit, func(context.Context) (func() (T, bool), func()) {
+		var mu sync.Mutex
+		next, stop := iter.Pull(tasks)
+		return func() (T, bool) {
+			mu.Lock()
+			defer mu.Unlock()
+			return next()
+		}, stop
+	}, do)
 }
 
-func run[T, R any](ctx context.Context, limit int, source func(context.Context) iter.Seq[T], do Func[T, R]) iter.Seq[Result[T, R]] {
+// source opens a supply of tasks. Several workers may call next at once.
+type source[T any] func(context.Context) (next func() (T, bool), stop func())
+
+func run[T, R any](ctx context.Context, limit int, open source[T], do Func[T, R]) iter.Seq[Result[T, R]] {
 	if limit < 1 {
 		panic(fmt.Sprintf("pool: limit is %d, want at least 1", limit))
 	}
 	return func(yield func(Result[T, R]) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		next, stop := iter.Pull(source(ctx))
+		next, stop := open(ctx)
 		defer stop()
 
 		p := &pool[T, R]{ctx: ctx, cancel: cancel, do: do, next: next, yield: yield}
@@ -63,11 +74,8 @@ type pool[T, R any] struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	do      Func[T, R]
+	next    func() (T, bool)
 	workers sync.WaitGroup
-
-	// Two locks, so that results still flow while a worker waits for a task.
-	pullMu sync.Mutex
-	next   func() (T, bool)
 
 	yieldMu sync.Mutex
 	yield   func(Result[T, R]) bool
@@ -105,8 +113,6 @@ func (p *pool[T, R]) work(task T) {
 }
 
 func (p *pool[T, R]) pull() (task T, ok bool) {
-	p.pullMu.Lock()
-	defer p.pullMu.Unlock()
 	if p.ctx.Err() != nil {
 		return task, false
 	}

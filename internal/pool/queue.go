@@ -44,23 +44,16 @@ func (q *Queue[T]) Close() {
 
 // RunQueue is Run over a queue. It ends once the queue is closed and drained.
 func RunQueue[T, R any](ctx context.Context, limit int, q *Queue[T], do Func[T, R]) iter.Seq[Result[T, R]] {
-	return run(ctx, limit, q.drain, do)
+	return run(ctx, limit, q.open, do)
 }
 
-func (q *Queue[T]) drain(ctx context.Context) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		defer context.AfterFunc(ctx, func() {
-			q.mu.Lock()
-			defer q.mu.Unlock()
-			q.changed.Broadcast()
-		})()
-		for {
-			task, ok := q.pop(ctx)
-			if !ok || !yield(task) {
-				return
-			}
-		}
-	}
+func (q *Queue[T]) open(ctx context.Context) (next func() (T, bool), stop func()) {
+	forget := context.AfterFunc(ctx, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.changed.Broadcast()
+	})
+	return func() (T, bool) { return q.pop(ctx) }, func() { forget() }
 }
 
 func (q *Queue[T]) pop(ctx context.Context) (task T, ok bool) {

@@ -14,6 +14,8 @@ import (
 // Meter times claims and groups their errors and replies. It is not safe for concurrent use.
 type Meter struct {
 	decided   *hdrhistogram.Histogram
+	service   *hdrhistogram.Histogram // the same claims, without their waits
+	waited    bool
 	undecided map[scenarios.Outcome]*hdrhistogram.Histogram
 	errors    errorGroups
 	replies   replyGroups
@@ -21,7 +23,7 @@ type Meter struct {
 
 // NewMeter returns an empty meter.
 func NewMeter() *Meter {
-	return &Meter{decided: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{}}
+	return &Meter{decided: newHistogram(), service: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{}}
 }
 
 func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(scenarios.SaleTTL), 3) }
@@ -30,7 +32,10 @@ func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(s
 func (m *Meter) Add(r load.Ended, err error) {
 	// The histogram would drop a value out of its range.
 	took := min(max(r.End-r.Start, 0), scenarios.SaleTTL)
-	_ = m.histogram(r.Outcome).RecordValue(int64(took))
+	_ = m.histogram(r.Outcome).RecordValue(int64(took + min(r.Wait, scenarios.SaleTTL-took)))
+	if m.waited = m.waited || r.Wait > 0; r.Outcome.Decided() {
+		_ = m.service.RecordValue(int64(took))
+	}
 	if err != nil {
 		m.errors.add(report.ErrorGroup{Outcome: r.Outcome, Cause: err.Error(), Count: 1})
 	}
@@ -54,6 +59,8 @@ func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
 
 func (m *Meter) merge(other *Meter) {
 	m.decided.Merge(other.decided)
+	m.service.Merge(other.service)
+	m.waited = m.waited || other.waited
 	for outcome, h := range other.undecided {
 		m.histogram(outcome).Merge(h)
 	}
@@ -71,6 +78,9 @@ func (m *Meter) fill(f *report.Figures, elapsed time.Duration) {
 	if n := m.decided.TotalCount(); n > 0 {
 		f.Latency = new(latency(m.decided))
 		f.ClaimsPerSecond = float64(n) / max(elapsed, 1).Seconds()
+		if m.waited {
+			f.Service = new(latency(m.service))
+		}
 	}
 	f.Undecided = map[scenarios.Outcome]report.Latency{}
 	for outcome, h := range m.undecided {

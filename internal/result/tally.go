@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seckill/internal/check"
+	"seckill/internal/load"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -18,6 +19,7 @@ type Sale struct {
 	Origin       time.Duration // where the records' clock stood at the start
 	Elapsed      time.Duration
 	PeakInFlight int
+	Pacing       *load.Pacing // nil in a closed load
 	Counter      *int64
 	Unaudited    string // why there is no audit, if that is by design
 }
@@ -48,6 +50,10 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 	t.sum.Elapsed += sale.Elapsed
 	t.sum.Unaudited = cmp.Or(t.sum.Unaudited, sale.Unaudited)
 	t.sum.PeakInFlight = max(t.sum.PeakInFlight, sale.PeakInFlight)
+	if sale.Pacing != nil {
+		t.sum.Pacing = cmp.Or(t.sum.Pacing, &load.Pacing{})
+		t.sum.Pacing.Add(*sale.Pacing)
+	}
 	switch {
 	case len(t.rounds) == 1 || sale.Counter == nil:
 		t.sum.Counter = sale.Counter
@@ -99,6 +105,11 @@ func figures(sale Sale) report.Figures {
 		f.Violations[rule] = nil
 		if v, checked := sale.Findings.Violations[rule]; checked {
 			f.Violations[rule] = &v.Count
+		}
+	}
+	if p := sale.Pacing; p != nil {
+		f.Pacing = &report.Pacing{
+			Unsent: p.Unsent, PeakBacklog: p.PeakBacklog, Late: p.Late, SlackMS: float64(load.Slack) / 1e6, MostLateMS: float64(p.MostLate) / 1e6,
 		}
 	}
 	sale.Meter.fill(&f, sale.Elapsed)

@@ -14,6 +14,13 @@ type Policy struct {
 	Interrupted bool
 }
 
+// The phrases that a sweep's headline treats apart.
+const (
+	brokeAsExpected = "broke, as expected"
+	heldThoughRacy  = "held this time, though racy"
+	keptInSerial    = "kept the rules as a serial control, where no race can show"
+)
+
 // gravest is the order in which verdicts win.
 var gravest = []report.Verdict{report.Fail, report.Inconclusive, report.Pass}
 
@@ -27,15 +34,22 @@ func New() *report.Report {
 func Conclude(r *report.Report, policy Policy) {
 	var rules []report.Gate
 	for _, res := range r.Results {
+		res.MustBreak = res.MustBreak && !brokeInSweep(res.Subject, r.Results)
 		verdict, phrase := policy.weigh(res)
 		rules = append(rules, report.Gate{Subject: res.Subject, Kind: report.RulesGate, Verdict: verdict, Summary: phrase, Detail: res.Reason})
 	}
-	r.Gates = slices.Concat(policy.obstacles(r), rules, r.Gates)
+	r.Gates = slices.Concat(policy.obstacles(r), rules, policy.pacing(r.Results), r.Gates)
 	Decide(r)
 
-	if i := slices.IndexFunc(r.Results, inStep); i >= 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("--c=%d divides the stock, so claims that move in step can stop exactly at it and hide a race; try --c=%d too.",
-			r.Results[i].Concurrency, offStep(r.Results[i])))
+	var dividing, others []int
+	for _, res := range r.Results {
+		if inStep(res) && res.Schedule == nil {
+			dividing, others = append(dividing, res.Concurrency), append(others, offStep(res))
+		}
+	}
+	if dividing != nil {
+		r.Notes = append(r.Notes, fmt.Sprintf("--c=%s divides the stock, so claims that move in step can stop exactly at it and hide a race; try --c=%s too.",
+			commaList(distinct(dividing)), commaList(distinct(others))))
 	}
 }
 
@@ -44,7 +58,7 @@ func Decide(r *report.Report) {
 	gates := slices.SortedStableFunc(slices.Values(r.Gates), func(a, b report.Gate) int {
 		return slices.Index(gravest, a.Verdict) - slices.Index(gravest, b.Verdict)
 	})
-	r.Verdict, r.Headline = gates[0].Verdict, headline(gates)
+	r.Verdict, r.Headline = gates[0].Verdict, headline(acrossSweep(gates))
 }
 
 // obstacles is what kept the run from being the one that was asked for.
@@ -70,6 +84,27 @@ func (p Policy) obstacles(r *report.Report) (gates []report.Gate) {
 	return gates
 }
 
+// pacing puts an open load that was not the one asked for in the headline. The
+// rules were still checked on every claim that was sent.
+func (p Policy) pacing(results []report.Result) (gates []report.Gate) {
+	for _, res := range results {
+		if res.Unsent() > 0 && !p.Interrupted {
+			g := report.Gate{
+				Subject: res.Subject, Kind: report.RunGate, Name: "all sent", Verdict: report.Pass,
+				Summary: "left claims unsent", Detail: fmt.Sprintf("%d of %d arrivals were never sent", res.Unsent(), res.Unsent()+res.Claims),
+			}
+			if p.Strict {
+				g.Verdict, g.Summary = report.Inconclusive, g.Summary+", which --strict does not accept"
+			}
+			gates = append(gates, g)
+		}
+	}
+	if slices.ContainsFunc(results, func(res report.Result) bool { return res.Pacing != nil && res.Pacing.Late*100 > res.Claims }) {
+		gates = append(gates, report.Gate{Kind: report.RunGate, Name: "on time", Verdict: report.Pass, Summary: "seckill itself could not keep the schedule"})
+	}
+	return gates
+}
+
 func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string) {
 	broke, safe := res.Status == scenarios.Broken, res.Expect == scenarios.Safe
 	switch {
@@ -80,13 +115,13 @@ func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string)
 	case res.Unhealthy:
 		return report.Inconclusive, "had an unhealthy run"
 	case broke:
-		return report.Pass, "broke, as expected"
+		return report.Pass, brokeAsExpected
 	case res.MustBreak && !p.Interrupted:
 		return report.Fail, "did not break, despite --expect=racy"
 	case res.SerialControl && p.Strict:
 		return report.Inconclusive, "ran as a serial control, which --strict does not accept"
 	case res.SerialControl:
-		return report.Pass, "kept the rules as a serial control, where no race can show"
+		return report.Pass, keptInSerial
 	case res.Status == scenarios.Inconclusive && safe:
 		return report.Inconclusive, "could not be judged"
 	case res.Status == scenarios.Inconclusive:
@@ -96,7 +131,7 @@ func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string)
 	case safe:
 		return report.Pass, "held"
 	}
-	return report.Pass, "held this time, though racy"
+	return report.Pass, heldThoughRacy
 }
 
 func inStep(res report.Result) bool {

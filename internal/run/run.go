@@ -21,6 +21,7 @@ type runner struct {
 	suite   *config.Suite
 	console console.Console
 	report  *report.Report
+	noted   map[string]bool
 
 	badInput error
 }
@@ -31,8 +32,9 @@ type runner struct {
 func Run(ctx context.Context, suite *config.Suite, out console.Console) (*report.Report, error) {
 	rep := result.New()
 	rep.Seed, rep.Command = suite.Seed, suite.Command
+	noted := map[string]bool{}
 	for i, cfg := range suite.Runs {
-		r := runner{Run: cfg, suite: suite, console: out, report: rep}
+		r := runner{Run: cfg, suite: suite, console: out, report: rep, noted: noted}
 		if r.jobs(ctx); r.badInput != nil && i == 0 {
 			return nil, r.badInput
 		}
@@ -58,7 +60,7 @@ func (r *runner) jobs(ctx context.Context) {
 		case store.Offers(job.Entry) != nil:
 			reason := store.Offers(job.Entry).Error()
 			r.skip(job, reason, job.Named)
-			r.console.Note(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
+			r.noteOnce(fmt.Sprintf("skipped %s/%s: %s", job.Scenario, job.Name, reason))
 		default:
 			addResult(r.report, r.strategy(ctx, store, job), r.Demands)
 		}
@@ -108,7 +110,15 @@ func (r *runner) strategy(ctx context.Context, store *store, job config.Job) rep
 func (r *runner) rules(job config.Job) check.Sale {
 	return check.Sale{
 		Scenario: job.Scenario, Stock: r.Stock, Concurrency: r.Concurrency, Clicks: r.Clicks,
-		Unprepared: r.Service != nil && r.Service.Setup == "",
+		Unprepared: r.Service != nil && r.Service.Setup == "", Open: r.Schedule != nil,
+	}
+}
+
+// noteOnce leaves out what an earlier run of the suite has said.
+func (r *runner) noteOnce(text string) {
+	if !r.noted[text] {
+		r.noted[text] = true
+		r.console.Note(text)
 	}
 }
 

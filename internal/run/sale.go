@@ -16,7 +16,6 @@ import (
 	"seckill/internal/check"
 	"seckill/internal/config"
 	"seckill/internal/load"
-	"seckill/internal/plan"
 	"seckill/internal/redact"
 	"seckill/internal/result"
 	"seckill/scenarios"
@@ -61,9 +60,11 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	if err != nil {
 		return s.conditions(err)
 	}
+	claims := s.Plan(s.job, s.suite.Seed+int64(s.round))
+	claims.User = joined.User
 	stats := load.Burst{
-		Plan:        plan.Plan{Seed: s.suite.Seed + int64(s.round), Claims: s.Claims, Clicks: s.Clicks, User: joined.User},
-		Concurrency: s.Concurrency, Timeout: s.Timeout, Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
+		Plan: claims, Concurrency: s.Concurrency, Backlog: s.Backlog, Timeout: s.Timeout,
+		Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
 		Record: func(claim load.Ended, err error) {
 			journal.add(claim.Record)
 			claim.Outcome = checker.Add(claim.Record)
@@ -79,7 +80,7 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 		s.store.unusable, s.store.lost = stats.Stopped, true
 	}
 	audit, err := s.audit(ctx, joined)
-	held.Findings, held.Elapsed, held.PeakInFlight = checker.Finish(audit), stats.Elapsed, stats.PeakInFlight
+	held.Findings, held.Elapsed, held.PeakInFlight, held.Pacing = checker.Finish(audit), stats.Elapsed, stats.PeakInFlight, stats.Pacing
 	switch {
 	case audit != nil:
 		held.Counter = audit.Counter
@@ -162,8 +163,7 @@ func (s *sale) conditions(err error) check.Conditions {
 }
 
 func (s *sale) status() string {
-	status := fmt.Sprintf("%s %s/%s: %s of %s claims", s.job.Backend, s.job.Scenario, s.job.Name,
-		humanize.Comma(s.ended.Load()), humanize.Comma(s.Claims))
+	status := fmt.Sprintf("%s: %s of %s claims", s.Subject(s.job).FullName(), humanize.Comma(s.ended.Load()), humanize.Comma(s.Claims))
 	if s.Rounds > 1 {
 		status += fmt.Sprintf(", round %d of %d", s.round+1, s.Rounds)
 	}

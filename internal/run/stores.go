@@ -49,7 +49,7 @@ func (r *runner) open(ctx context.Context) map[scenarios.Backend]*store {
 	switch cause := context.Cause(opening); {
 	case ctx.Err() != nil:
 	case cause != nil:
-		r.console.Note(cause.Error())
+		r.noteOnce(cause.Error())
 		for _, s := range stores {
 			s.unusable = cause
 		}
@@ -75,16 +75,16 @@ func (r *runner) noteStores(stores map[scenarios.Backend]*store) {
 	for _, name := range scenarios.Backends() {
 		switch s := stores[name]; {
 		case s == nil && (name == scenarios.Redis && r.Redis != nil || name == scenarios.Mongo && r.Mongo != nil):
-			r.console.Note(fmt.Sprintf("the URL for %s is not used: --backend, --strategy or --lua leaves it out", name))
+			r.noteOnce(fmt.Sprintf("the URL for %s is not used: --backend, --strategy or --lua leaves it out", name))
 		case s == nil:
 		case errors.Is(s.unusable, backend.ErrNotInstalled):
-			r.console.Note("skipped MongoDB: put mongod on PATH, or give --mongo=URL")
+			r.noteOnce("skipped MongoDB: put mongod on PATH, or give --mongo=URL")
 		case s.unusable != nil:
-			r.console.Note(fmt.Sprintf("skipped %s: %v", name, s.unusable))
+			r.noteOnce(fmt.Sprintf("skipped %s: %v", name, s.unusable))
 		case s.Embedded && r.Redis == nil:
-			r.console.Note("using embedded miniredis: put redis-server on PATH, or give --redis=URL")
+			r.noteOnce("using embedded miniredis: put redis-server on PATH, or give --redis=URL")
 		case s.Throwaway && r.Keep:
-			r.console.Note(fmt.Sprintf("--keep has no effect on a throwaway server; give --%s=URL", name))
+			r.noteOnce(fmt.Sprintf("--keep has no effect on a throwaway server; give --%s=URL", name))
 		}
 	}
 }

@@ -1,0 +1,81 @@
+package bench
+
+import (
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckill/internal/testenv"
+	"seckill/report"
+)
+
+// costs is what whole processes took, with the result of the last.
+type costs struct {
+	report.Result
+	seconds, megabytes []float64
+}
+
+func (c *costs) run(b *testing.B, binary, args string) {
+	b.Helper()
+	cmd, start := exec.CommandContext(b.Context(), binary, strings.Fields(strictRun+args)...), time.Now()
+	out, err := cmd.Output()
+	if err != nil {
+		b.Fatalf("seckill run %s: %v\n%s", args, err, out)
+	}
+	c.Result, c.seconds = heldIn(b, args, out), append(c.seconds, time.Since(start).Seconds())
+	c.megabytes = append(c.megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
+}
+
+func atMost(b *testing.B, target, figure float64, unit string) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	if b.ReportMetric(figure, unit); figure > target {
+		b.Errorf("%s is %.1f; the target is at most %g", unit, figure, target)
+	}
+}
+
+func BenchmarkManyClients(b *testing.B) {
+	server, binary := testenv.Redis(b), build(b)
+	var c costs
+	var peaks []float64
+	for range runs {
+		c.run(b, binary, "--scenario=combined --strategy=atomic --c=50000 --n=1000000 --redis="+server.URL)
+		peaks = append(peaks, float64(c.PeakInFlight))
+	}
+	atMost(b, 1000, median(c.megabytes), "MB")
+	atLeast(b, 0.95, median(peaks)/50_000, "c-in-flight")
+}
+
+func BenchmarkManyClaims(b *testing.B) {
+	server, binary := testenv.Redis(b), build(b)
+	args := "--scenario=combined --strategy=atomic --c=500 --redis=" + server.URL
+	var few, many costs
+	for range runs {
+		few.run(b, binary, args+" --n=1000000")
+		many.run(b, binary, args+" --n=10000000")
+	}
+	b.Logf("1 million: %.1f s, %.0f MB; 10 million: %.1f s", median(few.seconds), median(few.megabytes), median(many.seconds))
+	atMost(b, 150, median(many.megabytes), "MB")
+	atMost(b, 11, median(many.seconds)/median(few.seconds), "x-time")
+}
+
+// A fifth of the claims arrive during the freeze, and wait from 1 s down to
+// nothing. The slowest tenth therefore waits half a second or more.
+func BenchmarkFrozenServer(b *testing.B) {
+	server, binary := testenv.Redis(b, "--enable-debug-command", "yes"), build(b)
+	client := redis.NewClient(&redis.Options{Addr: server.Addr})
+	defer func() { _ = client.Close() }()
+	var latency, service []float64
+	for range runs {
+		time.AfterFunc(2*time.Second, func() { client.Do(b.Context(), "debug", "sleep", 1) })
+		res := held(b, binary, "--scenario=stock --strategy=atomic --rate=1000 --duration=5s --redis="+server.URL)
+		latency, service = append(latency, res.Latency.P90), append(service, res.Service.P90)
+	}
+	b.ReportMetric(median(service), "service-p90-ms")
+	atMost(b, 550, median(latency), "p90-ms")
+	atLeast(b, 0.9, median(latency)/500, "half-a-second")
+}

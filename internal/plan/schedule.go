@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"iter"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"seckill/scenarios"
+)
+
+// Stage is a time over which the rate, in claims a second, moves in a straight line.
+type Stage struct {
+	Length   time.Duration
+	From, To float64
+}
+
+func (s Stage) claims() float64 { return (s.From + s.To) / 2 * s.Length.Seconds() }
+
+// reach is when that many claims have arrived. It solves From*t + slope*t*t/2 = claims
+// in the form that also holds for a slope of 0.
+func (s Stage) reach(claims float64) time.Duration {
+	if claims <= 0 || claims >= s.claims() {
+		return s.Length * time.Duration(min(math.Ceil(claims), 1))
+	}
+	slope := (s.To - s.From) / s.Length.Seconds()
+	seconds := 2 * claims / (s.From + math.Sqrt(max(s.From*s.From+2*slope*claims, 0)))
+	return time.Duration(math.Round(seconds * 1e9))
+}
+
+// Schedule is when the claims of an open load arrive.
+type Schedule struct {
+	Stages  []Stage
+	Poisson bool
+
+	// Together makes a user's clicks one arrival. Spread out, they would overlap
+	// only at rates where the server is already queueing.
+	Together bool
+}
+
+// Length is the time that the stages take.
+func (s Schedule) Length() (length time.Duration) {
+	for _, stage := range s.Stages {
+		length += stage.Length
+	}
+	return length
+}
+
+// Claims is how many arrive in that time, before rounding.
+func (s Schedule) Claims() (claims float64) {
+	for _, stage := range s.Stages {
+		claims += stage.claims()
+	}
+	return claims
+}
+
+// Arrivals yields the claims of a plan that has a schedule, each with the time
+// that it is due.
+func (p Plan) Arrivals() iter.Seq2[time.Duration, scenarios.Claim] {
+	return func(yield func(time.Duration, scenarios.Claim) bool) {
+		group := int64(1)
+		if p.Schedule.Together {
+			group = p.Clicks
+		}
+		next, timeOf, total := p.shares(group), p.Schedule.clock(), p.Schedule.Claims()
+		var due time.Duration
+		for claim := range p.All() {
+			if claim.ID%group == 0 {
+				due = timeOf(next(claim.ID) * total)
+			}
+			if !yield(due, claim) {
+				return
+			}
+		}
+	}
+}
+
+// shares returns what gives each group, by its first claim and in turn, the share
+// of the load that has arrived with it.
+//
+// Given their number, Poisson arrivals are independent and uniform. Drawing the
+// least of those left, again and again, gives them in order and in no memory.
+func (p Plan) shares(group int64) func(first int64) float64 {
+	if !p.Schedule.Poisson {
+		return func(first int64) float64 { return float64(min(first+group, p.Claims)) / float64(p.Claims) }
+	}
+	random, logRest := rand.New(rand.NewPCG(uint64(p.Seed), 1)), 0.0
+	return func(first int64) float64 {
+		groupsLeft := (p.Claims - first + group - 1) / group
+		logRest -= random.ExpFloat64() / float64(groupsLeft)
+		return -math.Expm1(logRest)
+	}
+}
+
+// clock returns what tells when a number of claims have arrived. The numbers must not fall.
+func (s Schedule) clock() func(claims float64) time.Duration {
+	stages, began, before := s.Stages, time.Duration(0), 0.0
+	return func(claims float64) time.Duration {
+		for len(stages) > 1 && claims > before+stages[0].claims() {
+			stages, began, before = stages[1:], began+stages[0].Length, before+stages[0].claims()
+		}
+		return began + stages[0].reach(claims-before)
+	}
+}
