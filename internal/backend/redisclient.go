@@ -12,9 +12,14 @@ import (
 	"seckill/internal/pool"
 )
 
-// sharedConns is one connection for the pipeline, and spares for MULTI/EXEC,
-// which cannot join it.
-const sharedConns = 3
+const (
+	// pipelines is how many batches may be on their way. With two, the server has
+	// the next while the replies to the last are read.
+	pipelines = 2
+
+	// sharedConns adds spares for MULTI/EXEC, which cannot join a pipeline.
+	sharedConns = pipelines + 2
+)
 
 func init() { logging.Disable() } // errors are reported with their claims
 
@@ -55,9 +60,15 @@ func newRedisClaims(opts *redis.Options, dedicated bool) (c *redisClaims, err er
 	c.client = redis.NewClient(opts)
 	c.commands = c.client
 	if !dedicated {
-		// Experimental in go-redis, so used only here. With batches smaller than its
-		// default, the server works on one while the clients fill the next.
-		c.commands, err = c.client.AutoPipelineWithOptions(&redis.AutoPipelineOptions{MaxBatchSize: 128})
+		// Experimental in go-redis, so used only here.
+		c.commands, err = c.client.AutoPipelineWithOptions(&redis.AutoPipelineOptions{
+			// Batches may overtake each other, but a claim awaits each reply before its next command.
+			MaxConcurrentBatches: pipelines, Unordered: true,
+
+			// With 0 it holds a batch until the last one's callers are back. In an open
+			// load they never are, and the wait, of up to 100 ms, would pass for the server's.
+			MaxFlushDelay: time.Nanosecond,
+		})
 	}
 	return c, err
 }

@@ -75,7 +75,7 @@ func BenchmarkFrozenServer(b *testing.B) {
 		res := held(b, binary, "--scenario=stock --strategy=atomic --rate=1000 --duration=5s --redis="+server.URL)
 		latency, service = append(latency, res.Latency.P90), append(service, res.Service.P90)
 	}
-	b.ReportMetric(median(service), "service-p90-ms")
+	atMost(b, 5, median(service), "service-p90-ms") // only the c claims in flight meet the freeze
 	atMost(b, 550, median(latency), "p90-ms")
 	atLeast(b, 0.9, median(latency)/500, "half-a-second")
 }
