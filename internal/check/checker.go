@@ -55,7 +55,7 @@ type Checker struct {
 	// goneBy is a time by which enough grants had begun to use up the stock, and
 	// earlySoldOut holds the ends of the sold_out replies before it.
 	goneBy       time.Duration
-	earlySoldOut []time.Duration
+	earlySoldOut times
 	firstSoldOut scenarios.Record
 }
 
@@ -110,7 +110,9 @@ func (c *Checker) Merge(other *Checker) {
 			c.addAlreadyClaimed(r)
 		}
 	}
-	c.earlySoldOut = append(c.earlySoldOut, other.earlySoldOut...)
+	for end := range other.earlySoldOut.all() {
+		c.earlySoldOut.add(end)
+	}
 	if byEnd(other.firstSoldOut, c.firstSoldOut) < 0 {
 		c.firstSoldOut = other.firstSoldOut
 	}
@@ -152,7 +154,7 @@ func (c *Checker) addAlreadyClaimed(r scenarios.Record) {
 
 func (c *Checker) addSoldOut(r scenarios.Record) {
 	if r.End < c.goneBy {
-		c.earlySoldOut = append(c.earlySoldOut, r.End)
+		c.earlySoldOut.add(r.End)
 	}
 	if r.End <= c.firstSoldOut.End && byEnd(r, c.firstSoldOut) < 0 {
 		c.firstSoldOut = r

@@ -60,7 +60,7 @@ func (c *Checker) falseRefusals(grants []scenarios.Record) Violation {
 func (c *Checker) falseSoldOut(grants []scenarios.Record) Violation {
 	gone := c.sale.goneAt(grants)
 	var count int64
-	for _, end := range c.earlySoldOut {
+	for end := range c.earlySoldOut.all() {
 		if end < gone {
 			count++
 		}

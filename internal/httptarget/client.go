@@ -37,7 +37,8 @@ type client struct {
 	origin  request.Origin
 	sockets *backend.Sockets
 	tls     *tls.Config // nil for plain HTTP
-	idle    chan *connection
+	conns   int
+	idle    idle
 }
 
 type connection struct {
@@ -55,7 +56,7 @@ type unsent struct{ error }
 func (u unsent) Unwrap() error { return u.error }
 
 func newClient(origin request.Origin, config *tls.Config, conns int) *client {
-	c := &client{origin: origin, sockets: &backend.Sockets{Dial: new(net.Dialer).DialContext}, idle: make(chan *connection, conns)}
+	c := &client{origin: origin, sockets: &backend.Sockets{Dial: new(net.Dialer).DialContext}, conns: conns}
 	if origin.TLS {
 		c.tls = config.Clone()
 		c.tls.ServerName, c.tls.ClientSessionCache = origin.Host, tls.NewLRUClientSessionCache(1)
@@ -89,11 +90,11 @@ func (c *client) warm(ctx context.Context) (err error) {
 		defer cancel()
 		conn, err := c.dial(ctx)
 		if err == nil {
-			c.idle <- conn
+			c.idle.put(conn)
 		}
 		return struct{}{}, err
 	}
-	for result := range pool.Run(ctx, backend.Openers, slices.Values(make([]struct{}, cap(c.idle))), open) {
+	for result := range pool.Run(ctx, backend.Openers, slices.Values(make([]struct{}, c.conns)), open) {
 		if err = result.Err; err != nil {
 			break
 		}
@@ -102,17 +103,13 @@ func (c *client) warm(ctx context.Context) (err error) {
 }
 
 func (c *client) take(ctx context.Context) (*connection, error) {
-	for {
-		select {
-		case conn := <-c.idle:
-			if time.Since(conn.idleSince) < staleAfter || conn.stillOpen() {
-				return conn, nil
-			}
-			_ = conn.Close()
-		default:
-			return c.dial(ctx)
+	for conn := c.idle.take(); conn != nil; conn = c.idle.take() {
+		if time.Since(conn.idleSince) < staleAfter || conn.stillOpen() {
+			return conn, nil
 		}
+		_ = conn.Close()
 	}
+	return c.dial(ctx)
 }
 
 // stillOpen listens for a moment. An open connection has nothing to say.
@@ -138,7 +135,7 @@ func (c *client) do(ctx context.Context, t *request.Template, values request.Val
 		return err
 	}
 	conn.idleSince = time.Now()
-	c.idle <- conn // there are never more connections than clients
+	c.idle.put(conn)
 	return nil
 }
 

@@ -134,7 +134,7 @@ func (s *sale) warm(ctx context.Context) error {
 	defer s.noteAnswer()
 	for _, c := range slices.Compact([]*client{s.claims, s.polls}) {
 		err := c.warm(ctx)
-		if err != nil && len(c.idle) == 0 && !errors.Is(err, syscall.ECONNREFUSED) {
+		if err != nil && c.idle.empty() && !errors.Is(err, syscall.ECONNREFUSED) {
 			return fmt.Errorf("cannot connect to %s: %w", c.origin, err)
 		}
 	}
