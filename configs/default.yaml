@@ -8,5 +8,3 @@ rounds: 1
 redis-connections: shared
 timeout: 60s
 format: text
-arrivals: even
-backlog: 100000

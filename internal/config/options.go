@@ -20,7 +20,7 @@ type Options struct {
 	Concurrency, Claims, Stock, Clicks, Rounds, Seed int64
 	Timeout                                          time.Duration
 
-	ScheduleOptions `yaml:",inline"`
+	ScheduleOptions
 
 	RedisConnections string `yaml:"redis-connections"`
 	Keep             bool

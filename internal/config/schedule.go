@@ -35,7 +35,8 @@ func (o *ScheduleOptions) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Rate, "rate", "", "let this `number` of claims arrive each second, whether or not the server keeps up")
 	flags.DurationVar(&o.Duration, "duration", 0, "how long --rate lasts")
 	flags.StringSliceVar(&o.Stages, "stages", nil, "a changing rate, as a comma `list` of TIME:RATE, or TIME:FROM-TO for a ramp: 5s:0-2000,1s:20000")
-	flags.StringVar(&o.Arrivals, "arrivals", o.Arrivals, "`spacing` of arrivals: even or poisson")
+	flags.StringVar(&o.Arrivals, "arrivals", "even", "`spacing` of arrivals: even or poisson")
+	o.Backlog = 100_000
 	flags.Var((*count)(&o.Backlog), "backlog", "arrivals that may wait for a client, up to 10,000,000; the rest are never sent")
 }
 

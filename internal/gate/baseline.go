@@ -59,7 +59,11 @@ func flagsOf(s report.Settings) []string {
 	if s.Schedule != nil {
 		var stages []string
 		for _, stage := range s.Schedule.Stages {
-			stages = append(stages, fmt.Sprintf("%gs:%.10g-%.10g", stage.Seconds, stage.From, stage.To))
+			rate := fmt.Sprintf("%.10g", stage.From)
+			if stage.To != stage.From {
+				rate += fmt.Sprintf("-%.10g", stage.To)
+			}
+			stages = append(stages, fmt.Sprintf("%gs:%s", stage.Seconds, rate))
 		}
 		schedule = fmt.Sprintf("--stages=%s --arrivals=%s --backlog=%d", strings.Join(stages, ","), s.Schedule.Arrivals, s.Schedule.Backlog)
 	}

@@ -12,15 +12,20 @@ import (
 	"seckill/scenarios"
 )
 
-func TestThresholds(t *testing.T) {
+// spread has a claim for each latency from 1 to 1,000 ms.
+func spread() report.Result {
 	h := hdrhistogram.New(1, 1e12, 3)
 	for ms := range int64(1000) {
 		_ = h.RecordValue((ms + 1) * 1e6)
 	}
-	res := report.Result{Histogram: report.Histogram{HDR: h}, Figures: report.Figures{
+	return report.Result{Histogram: report.Histogram{HDR: h}, Figures: report.Figures{
 		Claims: 1000, ClaimsPerSecond: 500, Latency: &report.Latency{},
 		Outcomes: map[scenarios.Outcome]int64{scenarios.Failed: 3, scenarios.Unknown: 4, scenarios.Shed: 100},
 	}}
+}
+
+func TestThresholds(t *testing.T) {
+	res := spread()
 	for text, want := range map[string]string{
 		"p50<510ms": "pass", "p50<0.49s": "fail", "P95 <= 940 ms": "fail", "p999<995ms": "fail", "p99.5<997ms": "pass", "max<1.1s": "pass",
 		"claims_per_second>500": "fail", "claims/s>=500": "pass",
@@ -38,6 +43,29 @@ func TestThresholds(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestThresholdsOnAnOpenLoad(t *testing.T) {
+	unsent, late := report.Pacing{Unsent: 250}, report.Pacing{Late: 1, MostLateMS: 50}
+	for _, tc := range []struct {
+		pacing report.Pacing
+		text   string
+		want   report.Verdict
+	}{
+		{unsent, "p40<510ms", report.Pass}, {unsent, "p50<510ms", report.Fail}, {unsent, "p90<1h", report.Fail},
+		{unsent, "unsent<=20%", report.Pass}, {unsent, "unsent<20%", report.Fail},
+		{late, "p50<510ms", report.Pass}, {late, "p50<460ms", report.Inconclusive}, {late, "p50<440ms", report.Fail},
+	} {
+		res := spread()
+		res.Pacing = &tc.pacing
+		threshold, err := gate.ParseThreshold(tc.text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := threshold.Judge(res); got.Verdict != tc.want {
+			t.Errorf("%+v: %s, as %s", tc, got.Verdict, got.Detail)
 		}
 	}
 }

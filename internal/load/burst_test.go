@@ -37,10 +37,14 @@ type observed struct {
 }
 
 func fire(ctx context.Context, n int64, c int, claim claimFunc) observed {
+	return observe(ctx, Burst{Plan: plan.Plan{Claims: n, Clicks: 4}, Concurrency: c}, claim)
+}
+
+func observe(ctx context.Context, b Burst, claim claimFunc) observed {
 	o := observed{outcomes: map[scenarios.Outcome]int{}}
 	var cut atomic.Bool
 	o.Stats = Burst{
-		Plan: plan.Plan{Claims: n, Clicks: 4}, Concurrency: c, Timeout: time.Minute, Claim: Plain(claim),
+		Plan: b.Plan, Concurrency: b.Concurrency, Backlog: b.Backlog, Timeout: time.Minute, Claim: Plain(claim),
 		Record: func(r Ended, _ error) {
 			o.records = append(o.records, r.Record)
 			o.outcomes[r.Outcome]++

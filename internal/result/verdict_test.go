@@ -25,6 +25,12 @@ func TestConclude(t *testing.T) {
 		wanted  = missed
 	)
 	serial.SerialControl, wanted.MustBreak = true, true
+	at := func(c int, res report.Result) report.Result { res.Sweep = c; return res }
+	paced := func(p report.Pacing) []report.Result {
+		res := held
+		res.Claims, res.Pacing = 100, &p
+		return []report.Result{res}
+	}
 	for _, c := range []struct {
 		results []report.Result
 		policy  Policy
@@ -38,6 +44,10 @@ func TestConclude(t *testing.T) {
 		{[]report.Result{held}, Policy{Interrupted: true}, "inconclusive: the run was interrupted; atomic held"},
 		{[]report.Result{serial}, Policy{}, "pass: lock kept the rules as a serial control, where no race can show"},
 		{[]report.Result{serial}, Policy{Strict: true}, "inconclusive: lock ran as a serial control, which --strict does not accept"},
+		{[]report.Result{at(2, missed), at(9, caught), at(50, caught)}, Policy{}, "pass: naive broke, as expected (from c=9)"},
+		{[]report.Result{at(2, held), at(9, held), at(2, broke)}, Policy{}, "fail: mongo atomic broke (at c=2); redis atomic held"},
+		{paced(report.Pacing{Unsent: 1}), Policy{}, "pass: atomic held; atomic left claims unsent"},
+		{paced(report.Pacing{Late: 2}), Policy{}, "pass: atomic held; seckill itself could not keep the schedule"},
 		{nil, Policy{}, "inconclusive: nothing was run"},
 	} {
 		r := report.Report{Results: c.results}

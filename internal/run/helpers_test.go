@@ -23,9 +23,19 @@ import (
 // configure splits args at its spaces, and takes each of whole as it is.
 func configure(t *testing.T, args string, whole ...string) *config.Suite {
 	t.Helper()
+	return resolve(t, config.Bind, append(strings.Fields(args), whole...))
+}
+
+func configureSweep(t *testing.T, args string) *config.Suite {
+	t.Helper()
+	return resolve(t, config.BindSweep, strings.Fields(args))
+}
+
+func resolve(t *testing.T, bind func(*pflag.FlagSet) *config.Options, args []string) *config.Suite {
+	t.Helper()
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
-	bound := config.Bind(flags)
-	if err := flags.Parse(append(strings.Fields(args), whole...)); err != nil {
+	bound := bind(flags)
+	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
 	cfg, err := bound.Resolve()

@@ -38,6 +38,7 @@ func TestHistoriesGiveTheSameReportOffline(t *testing.T) {
 	queue := openShop(t, queueing(byUser))
 	for _, args := range [][]string{
 		{"--strategy=naive,atomic,compensate --rounds=2 --n=600 --redis=" + testenv.Redis(t).URL},
+		{"--scenario=combined --rate=20000 --duration=50ms --c=8 --backlog=8 --redis=" + testenv.Redis(t).URL},
 		{queue.flags() + queueConditions + queue.url + "/poll?key={{user}} --grant-id=json.order", queue.audit()},
 	} {
 		dir := t.TempDir()
