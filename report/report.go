@@ -129,6 +129,9 @@ type Result struct {
 	// SerialControl is true if only --c=1 kept the strategy from holding.
 	SerialControl bool `json:"serial_control"`
 
+	// Uncontested is true if a stock held in an open load where few grants overlapped.
+	Uncontested bool `json:"uncontested,omitempty"`
+
 	Figures
 	Witnesses map[scenarios.Rule]Witness `json:"witnesses"`
 	Explain   string                     `json:"explain"` // the command that shows how a built-in strategy breaks

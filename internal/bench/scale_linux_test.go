@@ -72,7 +72,7 @@ func BenchmarkFrozenServer(b *testing.B) {
 	var latency, service []float64
 	for range runs {
 		time.AfterFunc(2*time.Second, func() { client.Do(b.Context(), "debug", "sleep", 1) })
-		res := held(b, binary, "--scenario=stock --strategy=atomic --rate=1000 --duration=5s --redis="+server.URL)
+		res := held(b, binary, "--scenario=stock --strategy=atomic --rate=1000 --duration=5s --strict=false --redis="+server.URL)
 		latency, service = append(latency, res.Latency.P90), append(service, res.Service.P90)
 	}
 	atMost(b, 5, median(service), "service-p90-ms") // only the c claims in flight meet the freeze

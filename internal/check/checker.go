@@ -31,7 +31,7 @@ type Sale struct {
 	// before the first claim.
 	Unprepared bool
 
-	// Open is true if claims arrive on a schedule, which changes only the advice.
+	// Open is true if claims arrive on a schedule. That changes no status.
 	Open bool
 }
 

@@ -46,7 +46,7 @@ type Findings struct {
 	// SharedOrders is true if replies to two users named the same order.
 	SharedOrders bool
 
-	// GrantsOverlapped is true if two granted claims ran at the same time.
+	// GrantsOverlapped is true if half of the grants, or more, began during another.
 	GrantsOverlapped bool
 
 	grantedNothing   bool // in a sale that may have been over beforehand
@@ -87,7 +87,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		Violations:       violations,
 		Curve:            curve(c.grants, c.sale),
 		SharedOrders:     c.sharesOrders(),
-		GrantsOverlapped: overlaps(grants),
+		GrantsOverlapped: mostlyOverlap(grants),
 		claimsOverlapped: c.overlap.claims,
 		clicksOverlapped: c.overlap.clicks,
 		// Selling the last coupon is not enough: somebody has to ask for one more.

@@ -72,12 +72,16 @@ func (o *overlap) search() {
 	}
 }
 
-// overlaps takes records in order of start.
-func overlaps(records []scenarios.Record) bool {
-	for i := 1; i < len(records); i++ {
-		if records[i].Start < records[i-1].End {
-			return true
+// mostlyOverlap reports whether half of the records, or more, began while another
+// ran. It takes them in order of start.
+func mostlyOverlap(records []scenarios.Record) bool {
+	var joined int
+	var busyUntil time.Duration
+	for i, r := range records {
+		if i > 0 && r.Start < busyUntil {
+			joined++
 		}
+		busyUntil = max(busyUntil, r.End)
 	}
-	return false
+	return 2*joined >= len(records)
 }

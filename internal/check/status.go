@@ -28,6 +28,10 @@ type Judgement struct {
 
 	// OnlySerial is true if all that kept the run from holding is --c=1.
 	OnlySerial bool
+
+	// Uncontested is true if a stock held in an open load that handed most of it
+	// out one claim at a time, as racy code can too.
+	Uncontested bool
 }
 
 // Judge gives findings their status.
@@ -64,7 +68,7 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 	case sale.Scenario.LimitsUsers() && !f.clicksOverlapped:
 		j.Reason = "no user's clicks overlapped, so no double-grant could show; raise --clicks or --c"
 	default:
-		j.Status = scenarios.Held
+		j.Status, j.Uncontested = scenarios.Held, sale.Open && sale.Scenario.LimitsStock() && !f.GrantsOverlapped
 	}
 	return j
 }

@@ -10,6 +10,7 @@ import (
 func TestStatus(t *testing.T) {
 	const clean, oversold = "a 0 5 granted; b 1 6 sold_out", "a 0 5 granted; b 1 6 granted"
 	serial := Sale{Scenario: scenarios.Stock, Stock: 1, Concurrency: 1}
+	open := Sale{Scenario: scenarios.Stock, Stock: 4, Open: true}
 	// One error among 100 claims is not yet over 1%.
 	padded := func(history string) string { return history + strings.Repeat("; z 8 9 sold_out", 97) }
 
@@ -40,6 +41,8 @@ func TestStatus(t *testing.T) {
 		{"overlap out of order", stockOf1, "b 7 8 sold_out; c 20 21 sold_out; a 0 9 granted", nil, Conditions{}, Judgement{Status: "held"}},
 		{"no clicks overlap", combinedOf1, clean + "; a 7 8 already_claimed", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "clicks"}},
 		{"clicks overlap", combinedOf1, clean + "; a 4 8 already_claimed", nil, Conditions{}, Judgement{Status: "held"}},
+		{"open, with a chance overlap", open, "a 0 2 granted; b 1 3 granted; c 4 5 granted; d 6 7 granted; e 8 9 sold_out", nil, Conditions{}, Judgement{Status: "held", Uncontested: true}},
+		{"open and crowded", open, "a 0 5 granted; b 1 3 granted; c 4 5 granted; d 6 7 granted; e 8 9 sold_out", nil, Conditions{}, Judgement{Status: "held"}},
 		{"serial", serial, "a 0 1 granted; b 2 3 sold_out", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "serial control", OnlySerial: true}},
 		{"serial and too short", serial, "a 0 1 granted", nil, Conditions{}, Judgement{Status: "inconclusive", Reason: "never ran out"}},
 	} {

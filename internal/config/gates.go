@@ -33,7 +33,7 @@ type DemandOptions struct {
 func (o *DemandOptions) Bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Expect, "expect", "", "`kind`: safe fails if any strategy breaks, racy unless all do (default: as in 'seckill list')")
 	flags.StringSliceVar(&o.Allow, "allow", nil, "a comma `list` of violations to report without counting them as broken")
-	flags.BoolVar(&o.Strict, "strict", false, "exit 3 on an embedded backend, a skipped strategy or --c=1")
+	flags.BoolVar(&o.Strict, "strict", false, "exit 3 on an embedded backend, a skipped strategy, --c=1, unsent claims or an uncontested stock")
 	flags.StringArrayVar(&o.Threshold, "threshold", nil, "a `limit` for safe strategies, such as 'p99<50ms', 'claims_per_second>1000' or 'errors<0.1%'; repeatable")
 }
 

@@ -34,8 +34,8 @@ func (t *Tally) notes(res *report.Result) []string {
 		"Without --setup, the sale is taken to begin with all its stock and no winners. Coupons granted before this run would explain undersells, false refusals and phantom grants.")
 	add(res.Backend == scenarios.HTTP && broke(scenarios.LostGrants) && !broke(scenarios.Oversells, scenarios.DoubleGrants),
 		"If the service stores its grants after it replies, give --settle time to finish before the audit.")
-	add(t.rules.Open && res.Status == scenarios.Held && t.rules.Scenario.LimitsStock() && !t.sum.Findings.GrantsOverlapped,
-		"Warning: no two grants overlapped, so a race for the stock had little chance to show; raise the rate or --stock.")
+	add(res.Uncontested,
+		"Warning: most grants had the server to themselves, so a race for the stock had little chance to show; begin with a spike, as in --stages=50ms:20000,5s:500, or use a closed load.")
 	add(t.sum.Unaudited != "", "Lost grants and phantom grants went unchecked: "+t.sum.Unaudited+".")
 	return notes
 }

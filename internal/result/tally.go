@@ -67,6 +67,7 @@ func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 	t.sum.Findings = check.Sum(t.findings)
 	judged := check.Judge(t.rules, t.sum.Findings, cond)
 	res.Status, res.Reason, res.Unhealthy, res.SerialControl = judged.Status, judged.Reason, judged.Unhealthy, judged.OnlySerial
+	res.Uncontested = judged.Uncontested
 
 	res.Allowed = append([]scenarios.Rule{}, cond.Allow...)
 	res.Figures, res.Rounds = figures(t.sum), t.rounds

@@ -126,8 +126,12 @@ func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string)
 		return report.Inconclusive, "could not be judged"
 	case res.Status == scenarios.Inconclusive:
 		return report.Pass, "could not be judged"
+	case res.Uncontested && safe && p.Strict:
+		return report.Inconclusive, "met little competition for the stock, which --strict does not accept"
 	case len(res.Witnesses) > 0:
 		return report.Pass, "held, but for allowed violations"
+	case res.Uncontested && safe:
+		return report.Pass, "held, but met little competition for the stock"
 	case safe:
 		return report.Pass, "held"
 	}
