@@ -24,7 +24,8 @@ type Stage struct {
 
 // Pacing is how an open load kept to its schedule.
 type Pacing struct {
-	Unsent      int64 `json:"unsent"` // arrived, and were never sent
+	Unsent      int64 `json:"unsent"`      // arrived, and were never sent
+	UnsentLate  int64 `json:"unsent_late"` // those of them that seckill's own lateness explains
 	PeakBacklog int64 `json:"peak_backlog"`
 
 	// Late counts the claims that seckill itself held up for over SlackMS, and
@@ -78,6 +79,9 @@ func pacingSentences(res Result) (said []string) {
 	if p.Unsent > 0 {
 		said = append(said, fmt.Sprintf("Never sent: %s of %s arrivals. They found the backlog full, or were still in it at the end, and the latencies leave them out.",
 			humanize.Comma(p.Unsent), humanize.Comma(p.Unsent+res.Claims)))
+	}
+	if p.UnsentLate > 0 {
+		said = append(said, fmt.Sprintf("seckill itself lost %s of them: it fell behind by more than --c and --backlog hold. Raise --backlog.", humanize.Comma(p.UnsentLate)))
 	}
 	if p.PeakBacklog > 0 {
 		said = append(said, fmt.Sprintf("Up to %s waited because --c=%d were already in flight.", counted(p.PeakBacklog, "claim"), res.Concurrency))

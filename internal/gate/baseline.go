@@ -86,8 +86,7 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 		case now.Embedded != old.Embedded:
 			gates = append(gates, violations(old, now), against(old, "timings", report.Inconclusive, "cannot be compared with the baseline", mixedServers))
 		case now.Unsent() > 0 && old.Unsent() == 0:
-			gates = append(gates, violations(old, now), against(now, "timings", report.Fail, "is slower than in the baseline",
-				fmt.Sprintf("%s claims were never sent, and in the baseline all were", humanize.Comma(now.Unsent()))))
+			gates = append(gates, violations(old, now), newlyUnsent(now))
 		default:
 			gates = append(gates, violations(old, now), b.timings(old, now))
 		}
@@ -101,6 +100,14 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 		}
 	}
 	return gates
+}
+
+func newlyUnsent(now report.Result) report.Gate {
+	detail := fmt.Sprintf("%s claims were never sent, and in the baseline all were", humanize.Comma(now.Unsent()))
+	if excused(now).Unsent() == 0 {
+		return against(now, "timings", report.Inconclusive, "cannot be compared with the baseline", detail+"; seckill itself was late")
+	}
+	return against(now, "timings", report.Fail, "is slower than in the baseline", detail)
 }
 
 func violations(old, now report.Result) report.Gate {

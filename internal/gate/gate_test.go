@@ -49,6 +49,7 @@ func TestThresholds(t *testing.T) {
 
 func TestThresholdsOnAnOpenLoad(t *testing.T) {
 	unsent, late := report.Pacing{Unsent: 250}, report.Pacing{Late: 1, MostLateMS: 50}
+	lost, shared := report.Pacing{Unsent: 250, UnsentLate: 240}, report.Pacing{Unsent: 250, UnsentLate: 50}
 	for _, tc := range []struct {
 		pacing report.Pacing
 		text   string
@@ -57,9 +58,14 @@ func TestThresholdsOnAnOpenLoad(t *testing.T) {
 		{unsent, "p40<510ms", report.Pass}, {unsent, "p50<510ms", report.Fail}, {unsent, "p90<1h", report.Fail},
 		{unsent, "unsent<=20%", report.Pass}, {unsent, "unsent<20%", report.Fail},
 		{late, "p50<510ms", report.Pass}, {late, "p50<460ms", report.Inconclusive}, {late, "p50<440ms", report.Fail},
+		{late, "p90<895ms", report.Inconclusive}, {late, "p90<870ms", report.Fail}, // the service time misses that too
+		{report.Pacing{MostLateMS: 4}, "p50<498ms", report.Inconclusive},
+		{lost, "unsent<=0", report.Inconclusive}, {lost, "p90<1h", report.Inconclusive}, {lost, "p50<440ms", report.Fail},
+		{lost, "rps>600", report.Inconclusive}, {lost, "rps>700", report.Fail}, {lost, "errors<0.7%", report.Fail},
+		{shared, "unsent<18%", report.Inconclusive}, {shared, "unsent<10%", report.Fail},
 	} {
 		res := spread()
-		res.Pacing = &tc.pacing
+		res.Pacing, res.Service = &tc.pacing, &report.Latency{P90: 880}
 		threshold, err := gate.ParseThreshold(tc.text)
 		if err != nil {
 			t.Fatal(err)
@@ -105,6 +111,8 @@ func TestBaseline(t *testing.T) {
 		"an allowed violation":  {usual, changed(func(res *report.Result) { *res.Violations[scenarios.LostGrants] = 1 }), "fail pass"},
 		"a rule goes unchecked": {usual, changed(func(res *report.Result) { res.Violations[scenarios.LostGrants] = nil }), "inconclusive pass"},
 		"inconclusive":          {usual, changed(func(res *report.Result) { res.Status = scenarios.Inconclusive }), "inconclusive pass"},
+		"newly unsent":          {usual, changed(func(res *report.Result) { res.Pacing = &report.Pacing{Unsent: 9, UnsentLate: 1} }), "pass fail"},
+		"unsent by seckill":     {usual, changed(func(res *report.Result) { res.Pacing = &report.Pacing{Unsent: 9, UnsentLate: 8} }), "pass inconclusive"},
 		"embedded":              {usual, changed(func(res *report.Result) { res.Embedded = true }), "pass inconclusive"},
 		"missing":               {usual, changed(func(res *report.Result) { res.Strategy = "other" }), "fail skipped pass"},
 		"new and broken":        {usual, changed(func(res *report.Result) { *res = oversold; res.Strategy = "other" }), "fail skipped fail"},

@@ -28,12 +28,12 @@ type Threshold struct {
 
 // metric is a figure that a threshold can name.
 type metric struct {
-	name    string
-	timed   bool                                // it is a latency
-	floor   bool                                // more is better
-	measure func(report.Result) (float64, bool) // false without samples
-	parse   func(string) (float64, error)
-	show    func(float64) string
+	name       string
+	percentile *float64                            // set in a latency
+	floor      bool                                // more is better
+	measure    func(report.Result) (float64, bool) // false without samples
+	parse      func(string) (float64, error)
+	show       func(float64) string
 }
 
 var (
@@ -88,7 +88,7 @@ func metricNamed(name string) (metric, error) {
 
 func latency(name string, percentile float64) metric {
 	return metric{
-		name: name, timed: true, show: showMillis,
+		name: name, percentile: &percentile, show: showMillis,
 		measure: func(res report.Result) (float64, bool) {
 			if res.Latency == nil {
 				return 0, false
@@ -170,14 +170,14 @@ func showRate(rate float64) string   { return humanize.CommafWithDigits(rate, 1)
 func (t Threshold) Judge(res report.Result) report.Gate {
 	g := report.Gate{Subject: res.Subject, Kind: report.ThresholdGate, Name: t.text, Verdict: report.Pass}
 	value, sampled := t.metric.measure(res)
-	g.Detail = t.metric.name + " is " + t.metric.show(value)
+	if g.Detail = t.metric.name + " falls among the claims that were never sent"; !math.IsInf(value, 1) {
+		g.Detail = t.metric.name + " is " + t.metric.show(value)
+	}
 	switch {
 	case !sampled:
 		g.Verdict, g.Summary, g.Detail = report.Inconclusive, "has no samples for a threshold", "there are no claims to measure"
 	case t.admits(value):
-	case math.IsInf(value, 1):
-		g.Verdict, g.Summary, g.Detail = report.Fail, "missed "+t.text, t.metric.name+" falls among the claims that were never sent"
-	case t.metric.timed && res.Pacing != nil && res.Pacing.Late > 0 && t.admits(value-res.Pacing.MostLateMS):
+	case res.Pacing != nil && t.admits(t.metric.atBest(res)):
 		g.Verdict, g.Summary = report.Inconclusive, "missed "+t.text+", perhaps because seckill was late"
 		g.Detail += ", and seckill itself was up to " + showMillis(res.Pacing.MostLateMS) + " late"
 	default:

@@ -17,7 +17,8 @@ const Slack = 10 * time.Millisecond
 
 // Pacing is how an open load kept to its schedule.
 type Pacing struct {
-	Unsent      int64 `json:"unsent"` // arrived, and were never sent
+	Unsent      int64 `json:"unsent"`      // arrived, and were never sent
+	UnsentLate  int64 `json:"unsent_late"` // those of them that seckill's own lateness explains
 	PeakBacklog int64 `json:"peak_backlog"`
 
 	// Late counts the claims that seckill itself held up for over Slack, and
@@ -28,7 +29,7 @@ type Pacing struct {
 
 // Add takes in another sale.
 func (p *Pacing) Add(other Pacing) {
-	p.Unsent, p.Late = p.Unsent+other.Unsent, p.Late+other.Late
+	p.Unsent, p.UnsentLate, p.Late = p.Unsent+other.Unsent, p.UnsentLate+other.UnsentLate, p.Late+other.Late
 	p.PeakBacklog, p.MostLate = max(p.PeakBacklog, other.PeakBacklog), max(p.MostLate, other.MostLate)
 }
 
@@ -49,17 +50,23 @@ type pacer struct {
 	unfinished atomic.Int64 // queued or in flight
 	pacing     Pacing       // as far as ended can tell
 
-	feeding              sync.WaitGroup
-	arrived, peakBacklog int64
+	feeding                          sync.WaitGroup
+	arrived, unsentLate, peakBacklog int64
 }
 
 func (p *pacer) feed(ctx context.Context) {
 	defer p.queue.Close()
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
+
+	// Arrivals that fell due while feed slept or stalled come in one bunch. Past
+	// the places that there are, even an idle server would lose them.
+	var bunch, earlierInBunch int64
+	var lastDue time.Duration
 	for due, claim := range p.plan.Arrivals() {
 		now := time.Since(p.began)
 		if now < due {
+			bunch = 0
 			alarm.Reset(due - now)
 			select {
 			case <-alarm.C:
@@ -70,11 +77,17 @@ func (p *pacer) feed(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
+		if due > lastDue {
+			earlierInBunch, lastDue = bunch, due
+		}
+		bunch++
 		p.arrived++
 		if ahead := p.unfinished.Load() - p.clients; ahead < p.backlog {
 			p.unfinished.Add(1)
 			p.peakBacklog = max(p.peakBacklog, ahead+1)
 			p.queue.Push(arrival{Claim: claim, due: due, queued: now, waits: ahead >= 0})
+		} else if earlierInBunch >= p.clients+p.backlog {
+			p.unsentLate++
 		}
 	}
 }
@@ -97,8 +110,8 @@ func (p *pacer) ended(a arrival, start time.Duration) (wait time.Duration) {
 // feed had not got to.
 func (p *pacer) finish(sent int64, ranItsCourse bool) Pacing {
 	if p.feeding.Wait(); ranItsCourse {
-		p.arrived = p.plan.Claims
+		p.arrived, p.unsentLate = p.plan.Claims, p.unsentLate+p.plan.Claims-p.arrived
 	}
-	p.pacing.Unsent, p.pacing.PeakBacklog = p.arrived-sent, p.peakBacklog
+	p.pacing.Unsent, p.pacing.UnsentLate, p.pacing.PeakBacklog = p.arrived-sent, p.unsentLate, p.peakBacklog
 	return p.pacing
 }

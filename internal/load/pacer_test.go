@@ -82,17 +82,22 @@ func TestOnlyClaimsThatArrivedBeforeAnInterruptAreUnsent(t *testing.T) {
 }
 
 func TestOwnsUpToItsOwnLateness(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		schedule := &plan.Schedule{Stages: []plan.Stage{{Length: time.Second, From: 100, To: 100}}}
-		stalls := func(i int64) string {
-			if i == 50 {
-				time.Sleep(105 * time.Millisecond)
+	schedule := &plan.Schedule{Stages: []plan.Stage{{Length: time.Second, From: 100, To: 100}}}
+	stalls := func(i int64) string { // ten claims fall due meanwhile
+		if i == 50 {
+			time.Sleep(105 * time.Millisecond)
+		}
+		return "someone"
+	}
+	for c, want := range map[int]Pacing{
+		100: {Late: 9, MostLate: 95 * time.Millisecond},
+		4:   {Late: 4, MostLate: 95 * time.Millisecond, Unsent: 6, UnsentLate: 6},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			o := observe(t.Context(), Burst{Plan: plan.Plan{Claims: 100, Clicks: 1, Schedule: schedule, User: stalls}, Concurrency: c}, takes(time.Millisecond))
+			if *o.Pacing != want || int64(len(o.records)) != 100-want.Unsent {
+				t.Errorf("c=%d: %d claims, %+v; want %+v", c, len(o.records), o.Pacing, want)
 			}
-			return "someone"
-		}
-		o := observe(t.Context(), Burst{Plan: plan.Plan{Claims: 100, Clicks: 1, Schedule: schedule, User: stalls}, Concurrency: 100}, takes(time.Millisecond))
-		if want := (Pacing{Late: 9, MostLate: 95 * time.Millisecond}); *o.Pacing != want || len(o.records) != 100 {
-			t.Errorf("%d claims, %+v; want %+v", len(o.records), o.Pacing, want)
-		}
-	})
+		})
+	}
 }

@@ -110,7 +110,8 @@ func figures(sale Sale) report.Figures {
 	}
 	if p := sale.Pacing; p != nil {
 		f.Pacing = &report.Pacing{
-			Unsent: p.Unsent, PeakBacklog: p.PeakBacklog, Late: p.Late, SlackMS: float64(load.Slack) / 1e6, MostLateMS: float64(p.MostLate) / 1e6,
+			Unsent: p.Unsent, UnsentLate: p.UnsentLate, PeakBacklog: p.PeakBacklog,
+			Late: p.Late, SlackMS: float64(load.Slack) / 1e6, MostLateMS: float64(p.MostLate) / 1e6,
 		}
 	}
 	sale.Meter.fill(&f, sale.Elapsed)

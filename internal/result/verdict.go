@@ -99,10 +99,14 @@ func (p Policy) pacing(results []report.Result) (gates []report.Gate) {
 			gates = append(gates, g)
 		}
 	}
-	if slices.ContainsFunc(results, func(res report.Result) bool { return res.Pacing != nil && res.Pacing.Late*100 > res.Claims }) {
+	if slices.ContainsFunc(results, offSchedule) {
 		gates = append(gates, report.Gate{Kind: report.RunGate, Name: "on time", Verdict: report.Pass, Summary: "seckill itself could not keep the schedule"})
 	}
 	return gates
+}
+
+func offSchedule(res report.Result) bool {
+	return res.Pacing != nil && (res.Pacing.Late+res.Pacing.UnsentLate)*100 > res.Claims+res.Pacing.Unsent
 }
 
 func (p Policy) weigh(res report.Result) (verdict report.Verdict, phrase string) {

@@ -51,6 +51,7 @@ func TestConclude(t *testing.T) {
 		{[]report.Result{at(2, held), at(9, held), at(2, broke)}, Policy{}, "fail: mongo atomic broke (at c=2); redis atomic held"},
 		{paced(report.Pacing{Unsent: 1}), Policy{}, "pass: atomic held; atomic left claims unsent"},
 		{paced(report.Pacing{Late: 2}), Policy{}, "pass: atomic held; seckill itself could not keep the schedule"},
+		{paced(report.Pacing{Unsent: 9, UnsentLate: 9}), Policy{}, "pass: atomic held; atomic left claims unsent; seckill itself could not keep the schedule"},
 		{nil, Policy{}, "inconclusive: nothing was run"},
 	} {
 		r := report.Report{Results: c.results}
