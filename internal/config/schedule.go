@@ -40,6 +40,12 @@ func (o *ScheduleOptions) bind(flags *pflag.FlagSet) {
 	flags.Var((*count)(&o.Backlog), "backlog", "arrivals that may wait for a client, up to 10,000,000; the rest are never sent")
 }
 
+// rivals lists, for a flag, those that say the length of a load another way. Set
+// in a higher layer of a config, one of them takes the flag's place.
+var rivals = map[string][]string{
+	"claims": {"duration", "stages"}, "duration": {"claims", "stages"}, "rate": {"stages"}, "stages": {"rate", "duration"},
+}
+
 // resolveSchedule also sets the number of claims, if the load is open.
 func (o *Options) resolveSchedule(r *Run) error {
 	stages, err := o.stages()

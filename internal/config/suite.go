@@ -104,14 +104,14 @@ func (o *Options) over(f *file, own layer) (_ *Options, err error) {
 	run.file, run.own, run.lines, run.idle = f, own, map[string]int{}, map[string]error{}
 	run.flags.VisitAll(func(flag *pflag.Flag) {
 		s, inFile := own.settings[flag.Name]
-		if !inFile {
+		if !inFile && !slices.ContainsFunc(rivals[flag.Name], func(rival string) bool { _, set := own.settings[rival]; return set }) {
 			s, inFile = f.shared.settings[flag.Name]
 		}
 		switch {
 		case err != nil:
 		case o.given(flag.Name):
 			err = copyFlag(o.flags.Lookup(flag.Name), flag)
-		case inFile && !inEnvironment(flag.Name):
+		case inFile && !inEnvironment(flag.Name) && !slices.ContainsFunc(rivals[flag.Name], o.given):
 			run.lines[flag.Name] = s.line
 			if err = f.set(run.flags, flag, s.value); err != nil {
 				err = fmt.Errorf("%s: %s %w", f.at(s.line), flag.Name, err)

@@ -32,7 +32,7 @@ func find(results []report.Result, subject report.Subject) (report.Result, bool)
 func (b Baseline) Fits(subject report.Subject, now report.Settings, embedded *bool) error {
 	old, ok := find(b.Results, subject)
 	if !ok {
-		return nil
+		return b.sameKind(subject)
 	}
 	var differences []string
 	after := flagsOf(now)
@@ -48,6 +48,16 @@ func (b Baseline) Fits(subject report.Subject, now report.Settings, embedded *bo
 		return nil
 	}
 	return fmt.Errorf("%s has other settings than in the baseline: %s; use the same, or make a new baseline", subject.FullName(), strings.Join(differences, ", "))
+}
+
+// sameKind refuses to set a sweep against a plain run.
+func (b Baseline) sameKind(subject report.Subject) error {
+	for _, old := range b.Results {
+		if old.Unswept() == subject.Unswept() && (old.Sweep == 0) != (subject.Sweep == 0) {
+			return fmt.Errorf("%s is a sweep in only one of the two runs; use the same command, or make a new baseline", subject.Unswept().FullName())
+		}
+	}
+	return nil
 }
 
 func flagsOf(s report.Settings) []string {

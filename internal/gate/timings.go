@@ -40,7 +40,7 @@ func (b Baseline) timings(old, now report.Result) report.Gate {
 	before, after := longRounds(old), longRounds(now)
 	if len(before) < leastRounds || len(after) < leastRounds {
 		return uncompared(now, "timings", fmt.Sprintf(
-			"that takes %d rounds of a second or more; the baseline has %d and the new run %d; raise --rounds or --claims", leastRounds, len(before), len(after)))
+			"that takes %d rounds of a second or more; the baseline has %d and the new run %d; raise --rounds, or make each longer", leastRounds, len(before), len(after)))
 	}
 	var slower, others []string
 	for _, t := range timingsAt(now.Concurrency) {

@@ -9,6 +9,8 @@ import (
 	"seckill/report"
 )
 
+var plural = strings.NewReplacer(" has ", " have ", " is ", " are ")
+
 // headline says each phrase once, with everything that it is true of:
 // "naive broke, as expected; atomic and capped held".
 func headline(gates []report.Gate) string {
@@ -26,6 +28,9 @@ func headline(gates []report.Gate) string {
 			if name := shortestName(subject, subjects[phrase], gates); name != "" && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
+		}
+		if len(names) > 1 {
+			phrase = strings.TrimSpace(plural.Replace(" " + phrase + " "))
 		}
 		phrases[i] = strings.TrimSpace(english.WordSeries(names, "and") + " " + phrase)
 	}

@@ -41,11 +41,17 @@ func Conclude(r *report.Report, policy Policy) {
 	r.Gates = slices.Concat(policy.obstacles(r), rules, policy.pacing(r.Results), r.Gates)
 	Decide(r)
 
-	var dividing, others []int
+	var dividing, others, unreached []int
 	for _, res := range r.Results {
+		if int64(res.Sweep) > res.PlannedClaims {
+			unreached = append(unreached, res.Sweep)
+		}
 		if inStep(res) && res.Schedule == nil {
 			dividing, others = append(dividing, res.Concurrency), append(others, offStep(res))
 		}
+	}
+	if unreached != nil {
+		r.Notes = append(r.Notes, fmt.Sprintf("--c=%s is more than the number of claims, so that many were never in flight; raise --claims.", commaList(distinct(unreached))))
 	}
 	if dividing != nil {
 		r.Notes = append(r.Notes, fmt.Sprintf("--c=%s divides the stock, so claims that move in step can stop exactly at it and hide a race; try --c=%s too.",
