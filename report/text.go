@@ -40,10 +40,11 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		if !swept(results) {
 			p.histograms(results, scale)
 		}
-		for _, res := range notable(results) {
+		detailed := notable(results)
+		for _, res := range detailed {
 			p.replies(res)
 		}
-		p.findings(notable(results))
+		p.findings(detailed)
 	}
 	p.gates(r)
 	if len(r.Results) > 0 && (r.Command != "" || len(r.Notes) > 0) {

@@ -94,7 +94,7 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 		case now.Expect != scenarios.Safe:
 			gates = append(gates, uncompared(now, "result", "the strategy is racy"))
 		case now.Embedded != old.Embedded:
-			gates = append(gates, violations(old, now), against(old, "timings", report.Inconclusive, "cannot be compared with the baseline", mixedServers))
+			gates = append(gates, violations(old, now), incomparable(old, "timings", mixedServers))
 		case now.Unsent() > 0 && old.Unsent() == 0:
 			gates = append(gates, violations(old, now), newlyUnsent(now))
 		default:
@@ -115,7 +115,7 @@ func (b Baseline) Judge(results []report.Result) (gates []report.Gate) {
 func newlyUnsent(now report.Result) report.Gate {
 	detail := fmt.Sprintf("%s claims were never sent, and in the baseline all were", humanize.Comma(now.Unsent()))
 	if excused(now).Unsent() == 0 {
-		return against(now, "timings", report.Inconclusive, "cannot be compared with the baseline", detail+"; seckill itself was late")
+		return incomparable(now, "timings", detail+"; seckill itself was late")
 	}
 	return against(now, "timings", report.Fail, "is slower than in the baseline", detail)
 }
@@ -139,9 +139,9 @@ func violations(old, now report.Result) report.Gate {
 	case fresh != nil:
 		return against(now, name, report.Fail, "has a new kind of violation", strings.Join(fresh, "; "))
 	case now.Status == scenarios.Inconclusive && !now.SerialControl || now.Unhealthy:
-		return against(now, name, report.Inconclusive, "cannot be compared with the baseline", now.Reason)
+		return incomparable(now, name, now.Reason)
 	case unchecked != nil:
-		return against(now, name, report.Inconclusive, "cannot be compared with the baseline", "only the baseline checked "+strings.Join(unchecked, ", "))
+		return incomparable(now, name, "only the baseline checked "+strings.Join(unchecked, ", "))
 	case known != nil:
 		return against(now, name, report.Pass, "still has the baseline's violations", strings.Join(known, ", "))
 	}
@@ -150,6 +150,10 @@ func violations(old, now report.Result) report.Gate {
 
 func against(res report.Result, name string, verdict report.Verdict, summary, detail string) report.Gate {
 	return report.Gate{Subject: res.Subject, Kind: report.BaselineGate, Name: name, Verdict: verdict, Summary: summary, Detail: detail}
+}
+
+func incomparable(res report.Result, name, why string) report.Gate {
+	return against(res, name, report.Inconclusive, "cannot be compared with the baseline", why)
 }
 
 func uncompared(res report.Result, name, why string) report.Gate {

@@ -170,9 +170,7 @@ func showRate(rate float64) string   { return humanize.CommafWithDigits(rate, 1)
 func (t Threshold) Judge(res report.Result) report.Gate {
 	g := report.Gate{Subject: res.Subject, Kind: report.ThresholdGate, Name: t.text, Verdict: report.Pass}
 	value, sampled := t.metric.measure(res)
-	if g.Detail = t.metric.name + " falls among the claims that were never sent"; !math.IsInf(value, 1) {
-		g.Detail = t.metric.name + " is " + t.metric.show(value)
-	}
+	g.Detail = t.metric.describe(value)
 	switch {
 	case !sampled:
 		g.Verdict, g.Summary, g.Detail = report.Inconclusive, "has no samples for a threshold", "there are no claims to measure"
@@ -184,6 +182,13 @@ func (t Threshold) Judge(res report.Result) report.Gate {
 		g.Verdict, g.Summary = report.Fail, "missed "+t.text
 	}
 	return g
+}
+
+func (m metric) describe(value float64) string {
+	if math.IsInf(value, 1) {
+		return m.name + " falls among the claims that were never sent"
+	}
+	return m.name + " is " + m.show(value)
 }
 
 func (t Threshold) admits(value float64) bool {

@@ -48,10 +48,12 @@ type pacer struct {
 	queue            *pool.Queue[arrival]
 
 	unfinished atomic.Int64 // queued or in flight
-	pacing     Pacing       // as far as ended can tell
 
-	feeding                          sync.WaitGroup
-	arrived, unsentLate, peakBacklog int64
+	// Until finish, feed alone writes UnsentLate and PeakBacklog, and ended the rest.
+	pacing Pacing
+
+	feeding sync.WaitGroup
+	arrived int64
 }
 
 func (p *pacer) feed(ctx context.Context) {
@@ -84,10 +86,10 @@ func (p *pacer) feed(ctx context.Context) {
 		p.arrived++
 		if ahead := p.unfinished.Load() - p.clients; ahead < p.backlog {
 			p.unfinished.Add(1)
-			p.peakBacklog = max(p.peakBacklog, ahead+1)
+			p.pacing.PeakBacklog = max(p.pacing.PeakBacklog, ahead+1)
 			p.queue.Push(arrival{Claim: claim, due: due, queued: now, waits: ahead >= 0})
 		} else if earlierInBunch >= p.clients+p.backlog {
-			p.unsentLate++
+			p.pacing.UnsentLate++
 		}
 	}
 }
@@ -110,8 +112,9 @@ func (p *pacer) ended(a arrival, start time.Duration) (wait time.Duration) {
 // feed had not got to.
 func (p *pacer) finish(sent int64, ranItsCourse bool) Pacing {
 	if p.feeding.Wait(); ranItsCourse {
-		p.arrived, p.unsentLate = p.plan.Claims, p.unsentLate+p.plan.Claims-p.arrived
+		p.pacing.UnsentLate += p.plan.Claims - p.arrived
+		p.arrived = p.plan.Claims
 	}
-	p.pacing.Unsent, p.pacing.UnsentLate, p.pacing.PeakBacklog = p.arrived-sent, p.unsentLate, p.peakBacklog
+	p.pacing.Unsent = p.arrived - sent
 	return p.pacing
 }

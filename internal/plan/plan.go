@@ -1,6 +1,6 @@
 // Package plan says which user makes each claim and, in an open load, when. It
-// is a pure function of the seed and the claim number, so a plan takes no memory
-// and any part of it can be produced on its own.
+// is a pure function of the seed, so a plan takes no memory. Any claim's user can
+// be produced on its own; Poisson times come only in order.
 package plan
 
 import (
