@@ -48,7 +48,18 @@ func cells(r *Report, res Result) []cell {
 		unsent, late = &p.Unsent, &p.Late
 	}
 	return slices.Concat(all, latencyCells("", res.Latency), latencyCells("service_", res.Service),
-		[]cell{numberCell("unsent", unsent), numberCell("late", late), textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)})
+		[]cell{numberCell("unsent", unsent), numberCell("late", late)}, faultCells(res), []cell{textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)})
+}
+
+func faultCells(res Result) []cell {
+	var fired, resent *int64
+	if in := res.Injected; in != nil {
+		fired, resent = new(int64), &in.Resent
+		for _, n := range in.Fired {
+			*fired += n
+		}
+	}
+	return []cell{textCell("faults", strings.Join(res.Faults, " ")), numberCell("faults_fired", fired), numberCell("resent", resent), numberCell("drain_ms", res.DrainMS)}
 }
 
 func latencyCells(prefix string, l *Latency) (cells []cell) {

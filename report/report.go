@@ -101,6 +101,11 @@ type Settings struct {
 	PlannedRounds int              `json:"planned_rounds"`
 	TimeoutMS     float64          `json:"timeout_ms"`
 	Schedule      *Schedule        `json:"schedule"` // nil in a closed load
+
+	Faults     []string `json:"faults"` // as in --fault
+	Retries    int      `json:"retries"`
+	Durability string   `json:"redis_durability,omitempty"` // of a throwaway Redis that saves, or is restarted
+	LockTTLMS  float64  `json:"lock_ttl_ms,omitempty"`      // unless it is the default
 }
 
 // Skipped is a strategy that was chosen and not run.
@@ -180,6 +185,12 @@ type Figures struct {
 	// sending. A closed load has neither of these.
 	Service *Latency `json:"service_ms"`
 	Pacing  *Pacing  `json:"pacing"`
+
+	Injected *Injected `json:"injected"` // nil without faults and retries
+
+	// DrainMS is how long a strategy's consumer went on after the last claim, and of
+	// several sales the longest. It is nil without a consumer.
+	DrainMS *float64 `json:"drain_ms"`
 
 	// Undecided has the latency of shed, failed and unknown claims, if any.
 	Undecided map[scenarios.Outcome]Latency `json:"undecided_latency_ms"`

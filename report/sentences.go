@@ -32,7 +32,7 @@ func sentences(res Result) (said []string) {
 	default:
 		said = append(said, "Inconclusive: "+res.Reason+".")
 	}
-	return slices.Concat(said, undecided(res), pacingSentences(res), res.Notes)
+	return slices.Concat(said, faultSentences(res), undecided(res), pacingSentences(res), res.Notes)
 }
 
 func violation(res Result, rule scenarios.Rule, n int64) string {

@@ -27,7 +27,7 @@ func verdictWord(r *Report) string {
 func sections(r *Report) (groups [][]Result) {
 	places := map[string]int{}
 	for _, res := range r.Results {
-		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule)
+		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule, res.Faults, res.Retries)
 		if _, ok := places[key]; !ok {
 			places[key], groups = len(groups), append(groups, nil)
 		}
@@ -104,7 +104,9 @@ func row(name string, res Result) []string {
 
 func serverLine(res Result) string {
 	line := redact.Printable(res.Server)
-	if res.Embedded {
+	if res.Embedded && res.Backend == scenarios.Kafka {
+		line += " (embedded: these latencies are not Kafka's)"
+	} else if res.Embedded {
 		line += " (embedded: these latencies are not Redis's)"
 	}
 	return line
@@ -132,7 +134,7 @@ func settings(results []Result) string {
 	if !swept(results) {
 		parts = append(parts, atOnce)
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(append(parts, faultWords(fullest.Settings)...), ", ")
 }
 
 func counted(n int64, noun string) string {

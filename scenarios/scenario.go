@@ -1,6 +1,6 @@
 // Package scenarios is seckill's vocabulary: sales, claims, their outcomes, the
 // rules they can break, and the Strategy interface. It imports no driver. The
-// strategies are in redissale and mongosale, and catalogue lists them.
+// strategies are in the packages below it, and catalogue lists them.
 package scenarios
 
 // Scenario names the rules of a sale.
@@ -29,9 +29,10 @@ type Backend string
 const (
 	Redis Backend = "redis"
 	Mongo Backend = "mongo"
+	Kafka Backend = "kafka"
 	HTTP  Backend = "http" // a user's own service
 )
 
 // Backends returns the backends that have built-in strategies, in the order
 // that reports show them.
-func Backends() []Backend { return []Backend{Redis, Mongo} }
+func Backends() []Backend { return []Backend{Redis, Mongo, Kafka} }

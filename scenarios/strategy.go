@@ -8,11 +8,17 @@ import (
 // SaleTTL is how long a store must keep a sale's data. Redis keys expire after it.
 const SaleTTL = 24 * time.Hour
 
+// DefaultLockTTL is long enough for a lock's holder to queue behind a large burst.
+const DefaultLockTTL = 10 * time.Second
+
 // Sale is one coupon campaign on fresh keys.
 type Sale struct {
 	ID       string // part of every key and collection name
 	Scenario Scenario
 	Stock    int64 // unused in PerUser
+
+	// LockTTL is how long a lock lasts, in a strategy that takes one. 0 means DefaultLockTTL.
+	LockTTL time.Duration
 }
 
 // Strategy is one implementation of a scenario, joined to one sale. Joining
@@ -28,6 +34,16 @@ type Strategy interface {
 
 	// Audit reads what the store holds once the claims have ended.
 	Audit(ctx context.Context) (Audit, error)
+}
+
+// Background is a strategy that leaves part of its work to a consumer. The
+// process that audits the sale runs it.
+type Background interface {
+	// Consume works until ctx ends or it fails. After a failure or a crash it is called again.
+	Consume(ctx context.Context) error
+
+	// Backlog is how much work is left. The audit waits until it is 0.
+	Backlog(ctx context.Context) (int64, error)
 }
 
 // Audit is what the store holds after a sale.

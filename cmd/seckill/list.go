@@ -4,23 +4,26 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"seckill/internal/config"
+	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
 )
 
 func listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "Show the strategies: what each does, and why it is safe or racy",
+		Short: "Show the strategies: what each does, why it is safe or racy, and the faults that it survives",
 		Args:  cobra.NoArgs,
 	}
 	scenario := cmd.Flags().StringSlice("scenario", nil, "only these, a comma `list` of per-user, stock, combined")
-	backend := cmd.Flags().StringSlice("backend", nil, "only these, a comma `list` of redis, mongo")
+	backend := cmd.Flags().StringSlice("backend", nil, "only these, a comma `list` of redis, mongo, kafka")
 	format := cmd.Flags().String("format", "text", "`format` of stdout: text or json")
+	table := cmd.Flags().Bool("faults", false, "show the strategies against the faults, as a Markdown table")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		entries, err := config.Catalogue(*scenario, *backend)
 		if err != nil {
@@ -33,7 +36,11 @@ func listCommand() *cobra.Command {
 		if format == config.JSON {
 			return json.NewEncoder(cmd.OutOrStdout()).Encode(entries)
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), listing(entries))
+		text := listing(entries)
+		if *table {
+			text = faultTable(entries)
+		}
+		_, err = io.WriteString(cmd.OutOrStdout(), text)
 		return err
 	}
 	return cmd
@@ -46,6 +53,40 @@ func listing(entries []catalogue.Entry) string {
 			fmt.Fprintf(&text, "\n%s on %s\n", e.Scenario, e.Backend)
 		}
 		fmt.Fprintf(&text, "  %-16s %s\n  %-16s %s: %s\n", e.Name, e.Does, "", e.Expect, e.Why)
+		if e.Expect == scenarios.Safe {
+			fmt.Fprintf(&text, "  %-16s survives: %s\n", "", strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Survives), "[]"), " ", ", "))
+		}
 	}
 	return strings.TrimPrefix(text.String(), "\n")
+}
+
+// faultTable gives one row to a strategy that is alike in several scenarios.
+func faultTable(entries []catalogue.Entry) string {
+	line := func(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	header := []string{"backend", "strategy", "scenarios", "no fault"}
+	for _, fault := range scenarios.Faults() {
+		header = append(header, string(fault))
+	}
+	var rows [][]string
+	for _, e := range entries {
+		row := []string{strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Uses()), "[]"), " ", " + "), "`" + e.Name + "`", string(e.Scenario), string(e.Expect)}
+		for _, fault := range scenarios.Faults() {
+			expect := string(e.Under([]scenarios.Fault{fault}).Expect)
+			if fault == scenarios.Restart && e.Backend == scenarios.Kafka {
+				expect = "-"
+			}
+			row = append(row, expect)
+		}
+		if i := slices.IndexFunc(rows, func(other []string) bool { return slices.Equal(other[:2], row[:2]) && slices.Equal(other[3:], row[3:]) }); i >= 0 {
+			rows[i][2] += ", " + row[2]
+		} else {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
+	text := line(header...) + "|" + strings.Repeat("---|", len(header)) + "\n"
+	for _, row := range rows {
+		text += line(row...)
+	}
+	return text
 }

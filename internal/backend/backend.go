@@ -6,9 +6,9 @@ package backend
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
-	"seckill/internal/load"
 	"seckill/internal/redact"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -23,6 +23,9 @@ const (
 
 	// Openers is how many connections are opened at a time.
 	Openers = 32
+
+	// adminConns leaves one connection for a ping or an audit while a consumer waits on another.
+	adminConns = 2
 )
 
 // ErrNotInstalled means that no URL was given and there is no server to start.
@@ -52,15 +55,52 @@ type Backend interface {
 type Servers struct {
 	Redis *RedisURL
 	Mongo *MongoURL
+	Kafka *KafkaBrokers
+}
+
+// Given reports whether the user said where a store is.
+func (s Servers) Given(name scenarios.Backend) bool {
+	return map[scenarios.Backend]bool{scenarios.Redis: s.Redis != nil, scenarios.Mongo: s.Mongo != nil, scenarios.Kafka: s.Kafka != nil}[name]
 }
 
 // Open connects to one of the stores.
-func (s Servers) Open(ctx context.Context, name scenarios.Backend, load Load) (Backend, Info, error) {
-	if name == scenarios.Mongo {
-		return openMongo(ctx, s.Mongo, load)
+func (s Servers) Open(ctx context.Context, name scenarios.Backend, load Load) (_ Backend, info Info, err error) {
+	var opened store
+	switch name {
+	case scenarios.Mongo:
+		opened, info, err = openMongo(ctx, s.Mongo, load)
+	case scenarios.Kafka:
+		opened, info, err = openKafka(ctx, s.Kafka, load)
+	default:
+		opened, info, err = openRedis(ctx, s.Redis, load)
 	}
-	return openRedis(ctx, s.Redis, load)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	return stores{opened}, info, nil
 }
+
+// OpenFor connects to what one strategy uses, if that offers it.
+func (s Servers) OpenFor(ctx context.Context, entry catalogue.Entry, load Load) (Backend, Info, error) {
+	opened, info, err := s.Open(ctx, entry.Backend, load)
+	if err != nil {
+		return nil, info, err
+	}
+	if err = info.Offers(entry); err == nil && entry.Needs.Mongo {
+		records, about, unusable := s.Open(ctx, scenarios.Mongo, load)
+		if err = unusable; err == nil {
+			opened, info = Pair(opened, records), info.With(about)
+		}
+	}
+	if err != nil {
+		opened.Close()
+		return nil, info, err
+	}
+	return opened, info, nil
+}
+
+// Pair makes one backend of two that Open returned. Closing it closes both.
+func Pair(decides, records Backend) Backend { return slices.Concat(decides.(stores), records.(stores)) }
 
 // Info describes an open backend.
 type Info struct {
@@ -73,6 +113,12 @@ type Info struct {
 	AuditedApart bool
 }
 
+// With describes a Pair whose second store is other.
+func (i Info) With(other Info) Info {
+	i.Server, i.Throwaway = i.Server+" + "+other.Server, i.Throwaway && other.Throwaway
+	return i
+}
+
 // Offers says why a strategy cannot run on the backend, or nothing.
 func (i Info) Offers(entry catalogue.Entry) error {
 	if entry.Needs.ReplicaSet && i.Standalone {
@@ -80,6 +126,16 @@ func (i Info) Offers(entry catalogue.Entry) error {
 	}
 	return nil
 }
+
+// Durability is how much a throwaway Redis saves.
+type Durability string
+
+// The durabilities. The last two are Redis's appendfsync.
+const (
+	NoDurability Durability = "none"
+	EverySecond  Durability = "everysec"
+	Always       Durability = "always"
+)
 
 // Load is what the bursts will ask of a backend.
 type Load struct {
@@ -92,61 +148,14 @@ type Load struct {
 	// Gated lets a seam.Gate hold the claims' commands. It needs Dedicated.
 	Gated bool
 
+	Durability Durability // of a throwaway Redis
+
 	// Together keeps each sale's connections open when the next is joined.
 	Together bool
 }
 
 // Users is how many users one sale has.
 func (l Load) Users() int64 { return (l.Claims + l.Clicks - 1) / l.Clicks }
-
-// Sale is a strategy joined to one sale. Claims have connections of their own,
-// so the audit and the clean-up still work after they are cut.
-type Sale struct {
-	Setup  func(context.Context) error
-	Warm   func(context.Context) error // opens the claims' connections
-	Claim  load.Func
-	Audit  func(context.Context) (scenarios.Audit, error)
-	Remove func(context.Context) error
-	empty  func(context.Context) error
-
-	// Cut ends the claims in flight, whether or not they heed their context.
-	Cut func()
-
-	// User names the sale's users once it is set up. If nil, the plan does.
-	User func(i int64) string
-
-	// Mask hides the sale's secrets in a reply. It may be nil.
-	Mask func(string) string
-
-	Data string // where the sale's data is
-}
-
-// Reset makes a strategy's sale as it was before its first claim.
-func (s *Sale) Reset(ctx context.Context) error {
-	if err := s.empty(ctx); err != nil {
-		return err
-	}
-	return s.Setup(ctx)
-}
-
-// script is a strategy of the user's own, with replies to show and its own keys.
-type script interface {
-	Answer(context.Context, scenarios.Claim) (load.Answer, error)
-	Remove(context.Context) error
-}
-
-func joined(entry catalogue.Entry, sale scenarios.Sale, admin, claims catalogue.Stores, remove func(context.Context) error) *Sale {
-	owner, claimer := entry.Join(admin, sale), entry.Join(claims, sale)
-	s := &Sale{
-		// A set-up that was abandoned could still land, after the clean-up.
-		Setup: func(ctx context.Context) error { return owner.Setup(context.WithoutCancel(ctx)) },
-		Audit: owner.Audit, Claim: load.Plain(claimer.Claim), Remove: remove, empty: remove,
-	}
-	if own, ok := owner.(script); ok {
-		s.Claim, s.Remove = claimer.(script).Answer, own.Remove
-	}
-	return s
-}
 
 // without returns err with the password masked; a server may echo one.
 func without(password string, err error) error {

@@ -11,26 +11,26 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
-	"seckill/internal/seam"
 	"seckill/internal/servers"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
 	"seckill/scenarios/mongosale"
 )
 
-type mongoBackend struct {
-	url  *MongoURL
-	load Load
-	info Info
-	stop func()
+type mongoStore struct {
+	url     *MongoURL
+	load    Load
+	info    Info
+	stop    func()
+	restart func(context.Context) error
 
 	admin  *mongoClient
 	claims *mongoClient
 }
 
 // openMongo connects to url. If that is nil it starts mongod.
-func openMongo(ctx context.Context, url *MongoURL, load Load) (Backend, Info, error) {
-	b := &mongoBackend{url: url, load: load, stop: func() {}}
+func openMongo(ctx context.Context, url *MongoURL, load Load) (store, Info, error) {
+	b := &mongoStore{url: url, load: load, stop: func() {}}
 	var err error
 	if url == nil {
 		err = b.start(ctx)
@@ -45,7 +45,7 @@ func openMongo(ctx context.Context, url *MongoURL, load Load) (Backend, Info, er
 	return b, b.info, nil
 }
 
-func (b *mongoBackend) start(ctx context.Context) error {
+func (b *mongoStore) start(ctx context.Context) error {
 	server, err := servers.Mongo(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
 		return ErrNotInstalled
@@ -53,16 +53,16 @@ func (b *mongoBackend) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.info.Throwaway, b.stop = true, server.Stop
+	b.info.Throwaway, b.stop, b.restart = true, server.Stop, server.Restart
 	b.url, err = ParseMongo(server.URL)
 	return err
 }
 
-func (b *mongoBackend) connect(ctx context.Context) (err error) {
+func (b *mongoStore) connect(ctx context.Context) (err error) {
 	if b.url.unresolved != nil {
 		return fmt.Errorf("cannot use MongoDB: %w", b.url.unresolved)
 	}
-	if b.admin, err = newMongoClient(b.url.options(1).SetTimeout(adminLimit)); err != nil {
+	if b.admin, err = newMongoClient(b.url.options(adminConns).SetTimeout(adminLimit), b.load.Gated); err != nil {
 		return without(b.url.password, err)
 	}
 	if err := b.Ping(ctx); err != nil {
@@ -82,11 +82,11 @@ func (b *mongoBackend) connect(ctx context.Context) (err error) {
 	return nil
 }
 
-func (b *mongoBackend) command(ctx context.Context, name string) *mongo.SingleResult {
+func (b *mongoStore) command(ctx context.Context, name string) *mongo.SingleResult {
 	return b.admin.Database("admin").RunCommand(ctx, bson.M{name: 1})
 }
 
-func (b *mongoBackend) Ping(ctx context.Context) error {
+func (b *mongoStore) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, ReachLimit)
 	defer cancel()
 	err := b.admin.Ping(ctx, nil)
@@ -105,19 +105,20 @@ func (b *mongoBackend) Ping(ctx context.Context) error {
 	return fmt.Errorf("cannot use MongoDB at %s: %w", b.admin.hosts, without(b.url.password, err))
 }
 
-func (b *mongoBackend) Join(ctx context.Context, entry catalogue.Entry, sale scenarios.Sale) (*Sale, error) {
+func (b *mongoStore) lend(ctx context.Context, _ catalogue.Entry, sale scenarios.Sale, to *clients) (loan, error) {
 	if err := b.openClaims(ctx); err != nil {
-		return nil, err
+		return loan{}, err
 	}
-	db := b.admin.Database(b.url.database)
-	s := joined(entry, sale, catalogue.Stores{Mongo: db}, catalogue.Stores{Mongo: b.claims.Database(b.url.database)}, mongosale.Join(db, sale).Remove)
-	s.Warm, s.Cut, s.empty = b.warm, b.claims.sockets.Cut, mongosale.Join(db, sale).Empty
-	s.Data = fmt.Sprintf("collections %s* in database %s", mongosale.Prefix(sale), b.url.database)
-	return s, nil
+	to.admin.Mongo, to.claims.Mongo = b.admin.Database(b.url.database), b.claims.Database(b.url.database)
+	return loan{
+		warm: b.warm, cut: b.claims.sockets.Cut, restart: b.restart,
+		ping: func(ctx context.Context) error { return b.claims.Ping(ctx, nil) },
+		data: fmt.Sprintf("collections %s* in database %s", mongosale.Prefix(sale), b.url.database),
+	}, nil
 }
 
 // openClaims keeps the last sale's connections unless they were cut.
-func (b *mongoBackend) openClaims(ctx context.Context) (err error) {
+func (b *mongoStore) openClaims(ctx context.Context) (err error) {
 	conns := b.load.Clients
 	if b.claims != nil && b.claims.sockets.wasCut() {
 		b.closeClaims()
@@ -126,16 +127,12 @@ func (b *mongoBackend) openClaims(ctx context.Context) (err error) {
 		if err := b.checkLimits(ctx, conns); err != nil {
 			return err
 		}
-		opts := b.url.options(conns)
-		if b.load.Gated {
-			opts.SetMonitor(seam.MongoMonitor())
-		}
-		b.claims, err = newMongoClient(opts)
+		b.claims, err = newMongoClient(b.url.options(conns), b.load.Gated)
 	}
 	return without(b.url.password, err)
 }
 
-func (b *mongoBackend) warm(ctx context.Context) error {
+func (b *mongoStore) warm(ctx context.Context) error {
 	if err := b.claims.warm(ctx, b.load.Clients); err != nil {
 		b.closeClaims()
 		return fmt.Errorf("opening %d connections to MongoDB: %w", b.load.Clients, without(b.url.password, err))
@@ -143,7 +140,7 @@ func (b *mongoBackend) warm(ctx context.Context) error {
 	return nil
 }
 
-func (b *mongoBackend) checkLimits(ctx context.Context, conns int) error {
+func (b *mongoStore) checkLimits(ctx context.Context, conns int) error {
 	if err := CheckFiles(conns); err != nil {
 		return err
 	}
@@ -159,14 +156,14 @@ func (b *mongoBackend) checkLimits(ctx context.Context, conns int) error {
 	return checkRoom(conns+monitors, status.Connections.Available, "MongoDB", "maxIncomingConnections")
 }
 
-func (b *mongoBackend) closeClaims() {
+func (b *mongoStore) closeClaims() {
 	if b.claims != nil {
 		b.claims.close()
 		b.claims = nil
 	}
 }
 
-func (b *mongoBackend) Close() {
+func (b *mongoStore) Close() {
 	b.closeClaims()
 	if b.admin != nil {
 		b.admin.close()

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
 	"seckill/internal/pool"
+	"seckill/internal/seam"
 )
 
 // options overrides whatever in the URL would resend a claim, read stale data,
@@ -41,18 +43,36 @@ type mongoClient struct {
 	onCheckOut atomic.Pointer[func()]
 }
 
-func newMongoClient(opts *options.ClientOptions) (*mongoClient, error) {
+func newMongoClient(opts *options.ClientOptions, gated bool) (*mongoClient, error) {
 	c := &mongoClient{hosts: strings.Join(opts.Hosts, ","), sockets: &Sockets{Dial: new(net.Dialer).DialContext}}
 	monitor := &event.PoolMonitor{Event: func(e *event.PoolEvent) {
 		if hold := c.onCheckOut.Load(); hold != nil && e.Type == event.ConnectionCheckedOut {
 			(*hold)()
 		}
 	}}
+	if opts.SetDialer(c.sockets).SetPoolMonitor(monitor); gated {
+		c.gate(opts)
+	}
 	var err error
-	if c.Client, err = mongo.Connect(opts.SetDialer(c.sockets).SetPoolMonitor(monitor)); err != nil {
+	if c.Client, err = mongo.Connect(opts); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+// gate puts the seam into the client. That reads the messages, so it takes TLS over from the driver.
+func (c *mongoClient) gate(opts *options.ClientOptions) {
+	if opts.TLSConfig != nil {
+		c.sockets.Dial, opts.TLSConfig = (&tls.Dialer{Config: opts.TLSConfig}).DialContext, nil
+	}
+	gates := new(seam.Mongo)
+	opts.SetMonitor(gates.Monitor()).SetDialer(dialFunc(func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := c.sockets.DialContext(ctx, network, addr)
+		if err != nil {
+			return nil, err
+		}
+		return gates.Wrap(conn), nil
+	}))
 }
 
 // warm sends conns pings and holds each on its connection until all have one,

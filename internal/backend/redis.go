@@ -19,11 +19,12 @@ import (
 	"seckill/scenarios/redissale"
 )
 
-type redisBackend struct {
-	url  *RedisURL
-	load Load
-	info Info
-	stop func()
+type redisStore struct {
+	url     *RedisURL
+	load    Load
+	info    Info
+	stop    func()
+	restart func(context.Context) error
 
 	*redisNode // the one that holds the current sale
 	nodes      map[string]*redisNode
@@ -37,8 +38,8 @@ type redisNode struct {
 
 // openRedis connects to url. If that is nil it starts redis-server, or the
 // embedded imitation where there is none.
-func openRedis(ctx context.Context, url *RedisURL, load Load) (Backend, Info, error) {
-	b := &redisBackend{url: url, load: load, stop: func() {}, nodes: map[string]*redisNode{}}
+func openRedis(ctx context.Context, url *RedisURL, load Load) (store, Info, error) {
+	b := &redisStore{url: url, load: load, stop: func() {}, nodes: map[string]*redisNode{}}
 	var err error
 	if url == nil || url.Embedded {
 		err = b.start(ctx)
@@ -53,11 +54,15 @@ func openRedis(ctx context.Context, url *RedisURL, load Load) (Backend, Info, er
 	return b, b.info, nil
 }
 
-func (b *redisBackend) start(ctx context.Context) error {
+func (b *redisStore) start(ctx context.Context) error {
 	var server *servers.Server
 	err := exec.ErrNotFound
 	if b.url == nil {
-		server, err = servers.Redis(ctx, "--maxclients", strconv.Itoa(b.load.Clients+spareFiles))
+		args := []string{"--maxclients", strconv.Itoa(b.load.Clients + spareFiles)}
+		if saves := b.load.Durability; saves == EverySecond || saves == Always {
+			args = append(args, "--appendonly", "yes", "--appendfsync", string(saves))
+		}
+		server, err = servers.Redis(ctx, args...)
 	}
 	if errors.Is(err, exec.ErrNotFound) {
 		b.info = Info{Server: "miniredis", Embedded: true}
@@ -66,13 +71,13 @@ func (b *redisBackend) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.info.Throwaway, b.stop = true, server.Stop
+	b.info.Throwaway, b.stop, b.restart = true, server.Stop, server.Restart
 	b.url, err = ParseRedis(server.URL)
 	return err
 }
 
 // connect takes the first of the URL's nodes that answers.
-func (b *redisBackend) connect(ctx context.Context) (err error) {
+func (b *redisStore) connect(ctx context.Context) (err error) {
 	for _, node := range b.url.nodes {
 		b.moveTo(node)
 		if err = b.ping(ctx, ReachLimit/time.Duration(len(b.url.nodes))); err == nil {
@@ -86,19 +91,20 @@ func (b *redisBackend) connect(ctx context.Context) (err error) {
 	return err
 }
 
-func (b *redisBackend) moveTo(node string) {
+func (b *redisStore) moveTo(node string) {
 	if !b.load.Together {
 		b.closeClients()
 	}
 	if b.nodes[node] == nil {
-		b.nodes[node] = &redisNode{admin: redis.NewClient(b.url.optionsFor(node, 1, adminLimit))}
+		b.nodes[node] = &redisNode{admin: redis.NewClient(b.url.optionsFor(node, adminConns, adminLimit))}
+		b.nodes[node].admin.AddHook(seam.RedisHook{}) // for a consumer
 	}
 	b.redisNode = b.nodes[node]
 }
 
-func (b *redisBackend) Ping(ctx context.Context) error { return b.ping(ctx, ReachLimit) }
+func (b *redisStore) Ping(ctx context.Context) error { return b.ping(ctx, ReachLimit) }
 
-func (b *redisBackend) ping(ctx context.Context, limit time.Duration) error {
+func (b *redisStore) ping(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := without(b.url.options.Password, b.admin.Ping(ctx).Err())
@@ -108,23 +114,24 @@ func (b *redisBackend) ping(ctx context.Context, limit time.Duration) error {
 	return nil
 }
 
-func (b *redisBackend) Join(ctx context.Context, entry catalogue.Entry, sale scenarios.Sale) (*Sale, error) {
+func (b *redisStore) lend(ctx context.Context, entry catalogue.Entry, sale scenarios.Sale, to *clients) (loan, error) {
 	if err := b.findNode(ctx, sale); err != nil {
-		return nil, err
+		return loan{}, err
 	}
-	dedicated := b.load.Dedicated || entry.Needs.Dedicated
-	if err := b.openClaims(ctx, dedicated); err != nil {
-		return nil, err
+	if err := b.openClaims(ctx, b.load.Dedicated || entry.Needs.Dedicated); err != nil {
+		return loan{}, err
 	}
-	s := joined(entry, sale, catalogue.Stores{Redis: b.admin}, catalogue.Stores{Redis: b.claims.commands}, redissale.Join(b.admin, sale).Remove)
-	s.Warm, s.Cut = b.warm, b.claims.sockets.Cut
-	s.Data = fmt.Sprintf("keys %s* on %s", redissale.Prefix(sale), b.admin.Options().Addr)
-	return s, nil
+	to.admin.Redis, to.claims.Redis = b.admin, b.claims.commands
+	return loan{
+		warm: b.warm, cut: b.claims.sockets.Cut, restart: b.restart,
+		ping: func(ctx context.Context) error { return b.claims.client.Ping(ctx).Err() },
+		data: fmt.Sprintf("keys %s* on %s", redissale.Prefix(sale), b.admin.Options().Addr),
+	}, nil
 }
 
 // findNode follows a cluster's redirect to the one node that has all of the
 // sale's keys. A cluster client would do that too, but it also resends commands.
-func (b *redisBackend) findNode(ctx context.Context, sale scenarios.Sale) error {
+func (b *redisStore) findNode(ctx context.Context, sale scenarios.Sale) error {
 	err := b.admin.Exists(ctx, redissale.Prefix(sale)).Err()
 	node, moved := redis.IsMovedError(err)
 	if !moved {
@@ -139,7 +146,7 @@ func (b *redisBackend) findNode(ctx context.Context, sale scenarios.Sale) error 
 }
 
 // openClaims keeps the last sale's connections if they will do.
-func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err error) {
+func (b *redisStore) openClaims(ctx context.Context, dedicated bool) (err error) {
 	if b.claims != nil && (b.claims.dedicated != dedicated || b.claims.sockets.wasCut()) {
 		b.closeClaims()
 	}
@@ -159,7 +166,7 @@ func (b *redisBackend) openClaims(ctx context.Context, dedicated bool) (err erro
 	return err
 }
 
-func (b *redisBackend) warm(ctx context.Context) error {
+func (b *redisStore) warm(ctx context.Context) error {
 	if err := b.claims.warm(ctx); err != nil {
 		b.closeClaims()
 		return fmt.Errorf("opening connections to Redis: %w", without(b.url.options.Password, err))
@@ -167,7 +174,7 @@ func (b *redisBackend) warm(ctx context.Context) error {
 	return nil
 }
 
-func (b *redisBackend) checkLimits(ctx context.Context, conns int) error {
+func (b *redisStore) checkLimits(ctx context.Context, conns int) error {
 	if b.info.Embedded {
 		return CheckFiles(2 * conns) // both ends are in this process
 	}
@@ -190,7 +197,7 @@ func (n *redisNode) closeClaims() {
 	}
 }
 
-func (b *redisBackend) closeClients() {
+func (b *redisStore) closeClients() {
 	for _, node := range b.nodes {
 		node.closeClaims()
 		_ = node.admin.Close()
@@ -198,7 +205,7 @@ func (b *redisBackend) closeClients() {
 	clear(b.nodes)
 }
 
-func (b *redisBackend) Close() {
+func (b *redisStore) Close() {
 	b.closeClients()
 	b.stop()
 }

@@ -11,6 +11,10 @@ import (
 
 type dialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
 
+func (dial dialFunc) DialContext(ctx context.Context, network, addr string) (net.Conn, error) {
+	return dial(ctx, network, addr)
+}
+
 // Sockets remembers a client's connections so that they can all be cut. Neither
 // driver reliably ends a blocked read when its context is cancelled.
 type Sockets struct {

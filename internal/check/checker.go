@@ -33,6 +33,9 @@ type Sale struct {
 
 	// Open is true if claims arrive on a schedule. That changes no status.
 	Open bool
+
+	// Faulty is true if faults were asked for, so that errors are no sign of illness.
+	Faulty bool
 }
 
 // Checker takes one sale's records as they arrive. It keeps grants and unknown

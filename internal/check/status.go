@@ -14,6 +14,7 @@ type Conditions struct {
 	Allow       []scenarios.Rule // reported, but not counted as broken
 	Trouble     string           // why the set-up, burst or audit failed, if one did
 	Interrupted bool
+	Unfired     scenarios.Fault // one that was asked for and never struck
 }
 
 // Judgement is a status and the grounds for it.
@@ -36,7 +37,10 @@ type Judgement struct {
 
 // Judge gives findings their status.
 func Judge(sale Sale, f Findings, cond Conditions) Judgement {
-	j := Judgement{Status: scenarios.Inconclusive, Reason: illness(f.Outcomes, cond.Trouble)}
+	j := Judgement{Status: scenarios.Inconclusive, Reason: cond.Trouble}
+	if j.Reason == "" && !sale.Faulty {
+		j.Reason = illness(f.Outcomes)
+	}
 	j.Unhealthy = j.Reason != ""
 	for rule, v := range f.Violations {
 		if v.Count > 0 && !slices.Contains(cond.Allow, rule) {
@@ -54,6 +58,8 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 		j.Reason = "the run was interrupted; let it finish"
 	case f.Outcomes.Total() > 0 && f.Outcomes[scenarios.Shed] == f.Outcomes.Total():
 		j.Reason = "every claim was shed; raise --timeout or lower --c"
+	case cond.Unfired != "":
+		j.Reason = fmt.Sprintf("--fault=%s never struck; raise %s", cond.Unfired, more)
 	case f.grantedNothing:
 		j.Reason = "nothing was granted, so the sale was probably sold out beforehand; reset it, or give --setup"
 	case f.unsettled > 0:
@@ -73,12 +79,12 @@ func Judge(sale Sale, f Findings, cond Conditions) Judgement {
 	return j
 }
 
-// illness says why a run is unhealthy, or nothing if it is healthy.
-func illness(outcomes Outcomes, trouble string) string {
+// illness says so if too many claims ended in an error.
+func illness(outcomes Outcomes) string {
 	errors, total := outcomes[scenarios.Failed]+outcomes[scenarios.Unknown], outcomes.Total()
-	if trouble == "" && errors*100 > total {
+	if errors*100 > total {
 		return fmt.Sprintf("%s of %s claims failed or are unknown, which is over 1%%; check the server, lower --c or raise --timeout",
 			humanize.Comma(errors), humanize.Comma(total))
 	}
-	return trouble
+	return ""
 }

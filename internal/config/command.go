@@ -25,7 +25,7 @@ func (o *Options) command(s *Suite) string {
 			name = f.Shorthand
 		}
 		fromEnv := inEnvironment(name) && slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Service == nil })
-		if !f.Changed && !fromEnv || slices.Contains([]string{"seed", "format", "out", "history"}, name) || name == "mongo" && o.given("lua") {
+		if !f.Changed && !fromEnv || slices.Contains([]string{"seed", "format", "out", "history"}, name) || (name == "mongo" || name == "kafka") && o.given("lua") {
 			return
 		}
 		values := occurrences(f)

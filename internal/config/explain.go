@@ -31,7 +31,9 @@ type Explain struct {
 	Stock     int64
 
 	MaxOrderings int64
-	Order        []int // nil to search
+	Order        []explore.Move // nil to search
+	Faults       []scenarios.Fault
+	Retries      int64
 	Step         bool
 
 	Output
@@ -47,7 +49,9 @@ func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
 	claimants := flags.String("claimants", "", "the user of each claim, a comma `list` of up to 6 such as A,A,B (default: the fewest that show the flaw)")
 	flags.Var((*count)(&e.Stock), "stock", "coupons in the sale (default: the fewest that show the flaw)")
 	flags.Var((*count)(&e.MaxOrderings), "max-orderings", "stop after this many, up to 1,000,000")
-	order := flags.String("order", "", "replay one ordering, a comma `list` of claim numbers such as 1,2,1,2")
+	order := flags.String("order", "", "replay one ordering, a comma `list` of claim numbers such as 1,2,1,2 or 1:crash,2")
+	faults := flags.StringSlice("fault", nil, "also try each ordering with one `fault` in it: crash or lost-reply; repeatable")
+	flags.Var((*count)(&e.Retries), "retries", "resend an unknown claim this many times, up to 100")
 	flags.BoolVar(&e.Step, "step", false, "choose from the keyboard which claim moves next")
 	bindServers(flags)
 	format := flags.String("format", string(Text), "`format` of stdout: text or json")
@@ -69,8 +73,13 @@ func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
 		} else if !e.Entry.Scenario.LimitsStock() {
 			return nil, errors.New("--stock does not go with --scenario=per-user, which has no limit on coupons")
 		}
-		if url := flags.Lookup(string(e.Entry.Backend)); url.Changed {
-			e.ServerFlag = " " + word(url.Name, url.Value.String(), variable(url.Name))
+		if e.Entry.Backend == scenarios.Kafka {
+			return nil, errors.New("queue has no orderings to explain: one consumer decides its claims, one at a time; see it with seckill run")
+		}
+		for _, name := range e.Entry.Uses() {
+			if url := flags.Lookup(string(name)); url.Changed {
+				e.ServerFlag += " " + word(url.Name, url.Value.String(), variable(url.Name))
+			}
 		}
 		if e.Format, err = Pick("format", *format, Text, JSON); err != nil {
 			return nil, err
@@ -78,7 +87,10 @@ func BindExplain(flags *pflag.FlagSet) (resolve func() (*Explain, error)) {
 		if err = e.checkClaimants(); err == nil && flags.Changed("order") {
 			err = e.readOrder(*order)
 		}
-		return e, cmp.Or(err, within("stock", e.Stock, 0, 1000), within("max-orderings", e.MaxOrderings, 1, 1_000_000), e.checkFiles())
+		if err == nil {
+			err = e.readFaults(*faults)
+		}
+		return e, cmp.Or(err, within("retries", e.Retries, 0, mostRetries), within("stock", e.Stock, 0, 1000), within("max-orderings", e.MaxOrderings, 1, 1_000_000), e.checkFiles())
 	}
 }
 
@@ -93,7 +105,7 @@ func givenOr[Name ~string](flags *pflag.FlagSet, flag string, fallback Name) str
 func guessEntry(scenario, store, strategy string, preferMongo bool) catalogue.Entry {
 	backends := scenarios.Backends()
 	if preferMongo {
-		slices.Reverse(backends)
+		backends = slices.Insert(backends, 0, scenarios.Mongo)
 	}
 	for _, on := range backends {
 		for _, rules := range []scenarios.Scenario{scenarios.Stock, scenarios.Combined, scenarios.PerUser} {
@@ -128,16 +140,37 @@ func (e *Explain) checkClaimants() error {
 
 func (e *Explain) readOrder(list string) error {
 	for _, item := range items(list) {
-		claim, err := strconv.Atoi(item)
-		if err != nil || claim < 1 || claim > len(e.Claimants) {
-			return fmt.Errorf("--order has %q; it lists claims by their number, from 1 to %d, as in 1,2,1,2", item, len(e.Claimants))
+		move, ok := explore.ParseMove(item)
+		if !ok || move.Claim > len(e.Claimants) {
+			return fmt.Errorf("--order has %q; it lists claims by their number, from 1 to %d, as in 1,2,1,2 or 1:crash,2:lost-reply", item, len(e.Claimants))
 		}
-		e.Order = append(e.Order, claim)
+		e.Order = append(e.Order, move)
 	}
 	if len(e.Order) == 0 || len(e.Order) > explore.MostSteps {
 		return fmt.Errorf("--order has %d steps; give 1 to %d", len(e.Order), explore.MostSteps)
 	}
 	return nil
+}
+
+// readFaults takes those that --order places too. A share, as `run` has, means nothing here.
+func (e *Explain) readFaults(texts []string) (err error) {
+	var names []string
+	for _, text := range texts {
+		name, _, _ := strings.Cut(text, ":")
+		names = append(names, name)
+	}
+	for _, move := range e.Order {
+		names = append(names, string(move.Fault))
+	}
+	e.Faults, err = pickAll("fault", names, explore.Faults...)
+	hazards := slices.Clone(e.Faults)
+	if e.Retries > 0 {
+		if hazards = append(hazards, scenarios.Retries); e.Faults == nil {
+			err = cmp.Or(err, errors.New("--retries needs --fault, without which no claim is unknown"))
+		}
+	}
+	e.Entry = e.Entry.Under(hazards)
+	return err
 }
 
 func (e *Explain) checkFiles() error {

@@ -34,7 +34,7 @@ func (o *Options) resolveJobs(r *Run) error {
 	if err != nil {
 		return err
 	}
-	backends, asked, err := o.backends(r)
+	backends, asked, err := o.backends(r, strategies)
 	if err != nil {
 		return err
 	}
@@ -59,24 +59,31 @@ func (o *Options) resolveJobs(r *Run) error {
 			r.Jobs = append(r.Jobs, jobsOf(offered([]scenarios.Scenario{scenario}, []scenarios.Backend{backend}), strategies)...)
 		}
 	}
+	// One that was not asked for by name does not bring in a second backend.
+	r.Jobs = slices.DeleteFunc(r.Jobs, func(job Job) bool {
+		return job.Needs.Mongo && !job.Named && !slices.Contains(backends, scenarios.Mongo)
+	})
 	require(r.Jobs, asked)
 	return checkStock(r)
 }
 
 // backends also reports whether the user chose them.
-func (o *Options) backends(r *Run) (backends []scenarios.Backend, asked bool, err error) {
+func (o *Options) backends(r *Run, strategies []string) (backends []scenarios.Backend, asked bool, err error) {
 	if o.given("backend") {
 		backends, err = pickSome("backend", o.Backend, scenarios.Backends()...)
 		return backends, true, err
 	}
-	if r.Redis != nil {
-		backends = append(backends, scenarios.Redis)
-	}
-	if r.Mongo != nil {
-		backends = append(backends, scenarios.Mongo)
-	}
+	backends = slices.DeleteFunc(scenarios.Backends(), func(name scenarios.Backend) bool { return !r.Given(name) })
 	if len(backends) == 0 {
 		return scenarios.Backends(), false, nil
+	}
+	// queue has only Kafka, whatever other URLs are given.
+	if slices.Contains(strategies, "queue") && r.Kafka == nil {
+		backends = append(backends, scenarios.Kafka)
+	}
+	// Those that keep their records in MongoDB decide in Redis.
+	if r.Redis == nil && slices.ContainsFunc(catalogue.All(), func(e catalogue.Entry) bool { return e.Needs.Mongo && slices.Contains(strategies, e.Name) }) {
+		backends = slices.Insert(backends, 0, scenarios.Redis)
 	}
 	return backends, true, nil
 }

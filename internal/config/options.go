@@ -21,6 +21,7 @@ type Options struct {
 	Timeout                                          time.Duration
 
 	ScheduleOptions
+	FaultOptions
 
 	RedisConnections string `yaml:"redis-connections"`
 	Keep             bool
@@ -59,7 +60,7 @@ func bind(flags *pflag.FlagSet, sweep bool) *Options {
 	flags.StringVar(&o.Config, "config", "", "take settings from this YAML `file`, or from one of 'seckill configs'")
 	flags.StringSliceVar(&o.Scenario, "scenario", o.Scenario, "the sale's rules, as a comma `list`")
 	flags.StringSliceVar(&o.Strategy, "strategy", o.Strategy, "a comma `list` from 'seckill list', or all")
-	flags.StringSliceVar(&o.Backend, "backend", nil, "a comma `list` of redis, mongo (default: those available)")
+	flags.StringSliceVar(&o.Backend, "backend", nil, "a comma `list` of redis, mongo, kafka (default: those available)")
 
 	o.bindConcurrency()
 	flags.VarP((*count)(&o.Claims), "claims", "n", "claims per sale, up to 1,000,000,000; also --n (default: the largest of 2000, 4c and 2 x stock x clicks)")
@@ -67,10 +68,12 @@ func bind(flags *pflag.FlagSet, sweep bool) *Options {
 	flags.Var((*count)(&o.Clicks), "clicks", "claims per user, up to 1,000,000")
 	flags.Var((*count)(&o.Rounds), "rounds", "sales per strategy, up to 1,000")
 	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "time limit of one claim, from 1ms to 1h")
-	flags.Var((*count)(&o.Seed), "seed", "picks the users and Poisson arrivals (default: random)")
+	flags.Var((*count)(&o.Seed), "seed", "picks the users, Poisson arrivals and faults (default: random)")
 	o.ScheduleOptions.bind(flags)
+	o.FaultOptions.bind(flags)
 
 	bindServers(flags)
+	flags.String("kafka", "", "Kafka `brokers` as host:port,host:port, or embedded; also SECKILL_KAFKA")
 	flags.StringVar(&o.RedisConnections, "redis-connections", o.RedisConnections, "`mode`: shared pipelines the claims, dedicated opens a connection each")
 	flags.BoolVar(&o.Keep, "keep", false, "leave each sale's data on a given server")
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seckill/internal/backend"
+	"seckill/internal/fault"
 	"seckill/internal/httptarget"
 	"seckill/internal/plan"
 	"seckill/report"
@@ -35,6 +36,11 @@ type Run struct {
 	Backlog  int64
 	swept    bool
 
+	Faults     fault.Specs
+	Retries    int
+	Durability backend.Durability
+	LockTTL    time.Duration
+
 	Demands
 }
 
@@ -45,6 +51,11 @@ func (r *Run) Subject(job Job) report.Subject {
 		s.Sweep = r.Concurrency
 	}
 	return s
+}
+
+// Sale is a job's sale with that id.
+func (r *Run) Sale(job Job, id string) scenarios.Sale {
+	return scenarios.Sale{ID: id, Scenario: job.Scenario, Stock: r.Stock, LockTTL: r.LockTTL}
 }
 
 // Plan is the claims of one of a job's sales.
@@ -62,8 +73,18 @@ func (r *Run) Settings(job Job) report.Settings {
 	s := report.Settings{
 		Expect: cmp.Or(r.Expect, job.Expect), Concurrency: r.Concurrency, Connections: "dedicated", Clicks: r.Clicks,
 		PlannedClaims: r.Claims, PlannedRounds: r.Rounds, TimeoutMS: float64(r.Timeout) / 1e6, Schedule: r.described(),
+		Faults: []string{}, Retries: r.Retries,
 	}
-	if job.Backend == scenarios.Redis && !r.Dedicated && !job.Needs.Dedicated {
+	for _, spec := range r.Faults {
+		s.Faults = append(s.Faults, spec.String())
+	}
+	if job.Backend == scenarios.Redis && (r.Durability != backend.NoDurability || r.Faults.Has(scenarios.Restart)) {
+		s.Durability = string(r.Durability)
+	}
+	if job.Name == "lock" && r.LockTTL != scenarios.DefaultLockTTL {
+		s.LockTTLMS = float64(r.LockTTL) / 1e6
+	}
+	if job.Backend == scenarios.Kafka || job.Backend == scenarios.Redis && !r.Dedicated && !job.Needs.Dedicated {
 		s.Connections = "shared"
 	}
 	if job.Scenario.LimitsStock() {
@@ -77,7 +98,7 @@ func (o *Options) resolveRun() (_ *Run, err error) {
 	if r.Demands, err = o.DemandOptions.Resolve(o.flags); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveTarget, o.checkThresholds} {
+	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveFaults, o.resolveTarget, o.applyFaults, o.checkThresholds} {
 		if err := step(r); err != nil {
 			return nil, err
 		}

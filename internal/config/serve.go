@@ -47,12 +47,13 @@ func BindServe(flags *pflag.FlagSet) (resolve func() (*Serve, error)) {
 			return nil, err
 		}
 		if !flags.Changed("backend") {
-			if *store = string(scenarios.Redis); s.Redis == nil && s.Mongo != nil {
-				*store = string(scenarios.Mongo)
-			}
+			*store = string(guessEntry(*scenario, "", *strategy, s.Redis == nil && s.Mongo != nil).Backend)
 		}
 		if s.Entry, err = pickEntry(*scenario, *store, *strategy); err != nil {
 			return nil, err
+		}
+		if s.Entry.Needs.Consumer {
+			return nil, fmt.Errorf("%s needs a consumer for each sale, which serve does not run; see it with seckill run", s.Entry.Name)
 		}
 		if s.SoldOutCache && !s.Entry.Scenario.LimitsStock() {
 			return nil, errors.New("--sold-out-cache needs a scenario with a stock")

@@ -20,12 +20,15 @@ func resolveServers(flags *pflag.FlagSet) (s backend.Servers, err error) {
 		return s, err
 	}
 	s.Mongo, err = parseURL(flags.Lookup("mongo"), backend.ParseMongo)
+	if brokers := flags.Lookup("kafka"); err == nil && brokers != nil {
+		s.Kafka, err = parseURL(brokers, backend.ParseKafka)
+	}
 	return s, err
 }
 
 // parseURL returns nil if neither the flag nor its variable is set. An empty one
 // is a mistake: falling back would test some other server than was meant.
-func parseURL[URL backend.RedisURL | backend.MongoURL](flag *pflag.Flag, parse func(string) (*URL, error)) (*URL, error) {
+func parseURL[URL backend.RedisURL | backend.MongoURL | backend.KafkaBrokers](flag *pflag.Flag, parse func(string) (*URL, error)) (*URL, error) {
 	source, text, set := "--"+flag.Name, flag.Value.String(), flag.Changed
 	if !set {
 		source = variable(flag.Name)

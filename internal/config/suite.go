@@ -15,6 +15,7 @@ import (
 
 	"seckill/internal/gate"
 	"seckill/internal/redact"
+	"seckill/scenarios"
 )
 
 // Suite is one `seckill run` or `seckill sweep`: runs that end in one report.
@@ -125,7 +126,7 @@ func (o *Options) over(f *file, own layer) (_ *Options, err error) {
 
 func inEnvironment(flag string) bool {
 	_, set := os.LookupEnv(variable(flag))
-	return set && (flag == "redis" || flag == "mongo")
+	return set && slices.Contains(scenarios.Backends(), scenarios.Backend(flag))
 }
 
 func copyFlag(from, to *pflag.Flag) error {

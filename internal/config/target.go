@@ -44,7 +44,7 @@ func (o *Options) ownScenario(flag string, on scenarios.Backend) (scenarios.Scen
 	if len(chosen) != 1 {
 		return "", fmt.Errorf("--%s needs one --scenario, to know the sale's rules: %s", flag, list(scenarios.All()))
 	}
-	return chosen[0], o.refuse("does not go with --"+flag, "strategy", "mongo")
+	return chosen[0], o.refuse("does not go with --"+flag, "strategy", "mongo", "kafka")
 }
 
 func (o *Options) resolveScript(r *Run) error {

@@ -82,6 +82,7 @@ func Choices() map[string][]string {
 	return map[string][]string{
 		"scenario": spelled(scenarios.All()), "backend": spelled(scenarios.Backends()), "allow": spelled(scenarios.Rules()),
 		"strategy": append(names(catalogue.All()), allStrategies), "config": configs.Names(), "redis-connections": {"shared", "dedicated"},
+		"fault": {"lost-reply:0.05", "crash:0.05", "pause:50ms", "restart"}, "redis-durability": {"none", "everysec", "always"},
 		"arrivals": {"even", "poisson"}, "expect": spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": spelled([]Format{Text, JSON}),
 	}
 }

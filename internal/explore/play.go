@@ -11,6 +11,8 @@ import (
 
 	"seckill/internal/backend"
 	"seckill/internal/check"
+	"seckill/internal/consumer"
+	"seckill/internal/load"
 	"seckill/internal/retry"
 	"seckill/internal/seam"
 	"seckill/scenarios"
@@ -32,11 +34,14 @@ type Table struct {
 	Sale   scenarios.Sale
 	Joined *backend.Sale
 	Users  []string // of claims 1, 2 and so on
+
+	Faults  []scenarios.Fault // a search places one of these, or none, in each ordering
+	Retries int
 }
 
 // Step is one command.
 type Step struct {
-	Claim          int
+	Move
 	Command, Reply string
 	Outcome        *scenarios.Outcome // set if the claim ended with this command
 
@@ -52,11 +57,11 @@ type Play struct {
 	Audit    scenarios.Audit
 }
 
-// Order returns the claim of each step.
-func (p *Play) Order() []int {
-	order := make([]int, len(p.Steps))
+// Order returns the move of each step.
+func (p *Play) Order() []Move {
+	order := make([]Move, len(p.Steps))
 	for i, step := range p.Steps {
-		order[i] = step.Claim
+		order[i] = step.Move
 	}
 	return order
 }
@@ -74,11 +79,31 @@ type claimant struct {
 	yield   func(struct{}) bool
 	step    Step // the last that it took
 	ended   bool
-	waiting bool // it lost an attempt, and no claim has ended since
+	spun    bool // it lost an attempt, and no claim has ended since
+	waiting bool // that was its last step
+	struck  bool // by a fault
 }
 
-func (c *claimant) Before()                     { c.yield(struct{}{}) }
-func (c *claimant) After(command, reply string) { c.step.Command, c.step.Reply = command, reply }
+func (c *claimant) Before(bool) scenarios.Fault {
+	c.yield(struct{}{})
+	c.struck = c.struck || c.step.Fault != ""
+	return c.step.Fault
+}
+
+func (c *claimant) After(spell func() (command, reply string)) {
+	if c.step.Command, c.step.Reply = spell(); c.step.Fault == scenarios.LostReply {
+		c.step.Reply = "(lost)"
+	}
+}
+
+// lost is called for an attempt that found the lock taken. After a fault, its
+// holder may be dead: a claim that loses again with nobody left to move gives up.
+func (c *claimant) lost(all []*claimant) (again bool) {
+	stuck := c.spun && slices.ContainsFunc(all, func(other *claimant) bool { return other.struck }) &&
+		!slices.ContainsFunc(all, func(other *claimant) bool { return !other.ended && !other.spun })
+	c.waiting, c.spun = true, true
+	return !stuck
+}
 
 func (c *claimant) advance() {
 	_, more := c.resume()
@@ -88,7 +113,7 @@ func (c *claimant) advance() {
 // Play empties the sale, lets claims move in the given order, and then lets each
 // run on for as long as it can. Nothing waits for a user in between, so no lock
 // or deadline runs out. A wrong order is a backend.BadInput.
-func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
+func (t Table) Play(ctx context.Context, order []Move) (*Play, error) {
 	// One that has begun is finished, so that no lock or transaction is left open.
 	interrupt := ctx
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), PlayLimit)
@@ -106,10 +131,10 @@ func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
 		step := choose(claimants, play.Steps)
 		switch {
 		case i >= len(order) || trouble != nil:
-		case slices.Contains(step.Running, order[i]):
-			step.Claim = order[i]
+		case slices.Contains(step.Running, order[i].Claim):
+			step.Move = order[i]
 		default:
-			trouble = backend.BadInput{Err: fmt.Errorf("--order: claim %d has no command left for step %d", order[i], i+1)}
+			trouble = backend.BadInput{Err: fmt.Errorf("--order: claim %d has no command left for step %d", order[i].Claim, i+1)}
 		}
 		if step.Running == nil {
 			break
@@ -121,12 +146,12 @@ func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
 		c := claimants[step.Claim-1]
 		play.Steps = append(play.Steps, c.take(step, i))
 		if c.ended {
-			if c.err != nil && trouble == nil {
+			if c.err != nil && !c.struck && trouble == nil {
 				trouble = fmt.Errorf("claim %d failed at %q: %w; check that the server is up, and that nothing else changes the sale", step.Claim, c.step.Command, c.err)
 			}
 			checker.Add(c.record)
 			for _, other := range claimants {
-				other.waiting = false
+				other.waiting, other.spun = false, false
 			}
 		}
 	}
@@ -134,11 +159,23 @@ func (t Table) Play(ctx context.Context, order []int) (*Play, error) {
 		return nil, trouble
 	}
 	var err error
-	if play.Audit, err = t.Joined.Audit(ctx); err != nil {
+	if play.Audit, err = t.audit(ctx); err != nil {
 		return nil, fmt.Errorf("the audit failed: %w", err)
 	}
 	play.Findings = checker.Finish(&play.Audit)
 	return play, nil
+}
+
+// audit lets any consumer do its work first, outside the ordering.
+func (t Table) audit(ctx context.Context) (scenarios.Audit, error) {
+	if work := t.Joined.Background; work != nil {
+		running := consumer.Start(work.Consume)
+		defer running.Stop()
+		if _, err := running.Drain(ctx, work.Backlog); err != nil {
+			return scenarios.Audit{}, err
+		}
+	}
+	return t.Joined.Audit(ctx)
 }
 
 // begin makes the claims, which do nothing until their first step.
@@ -148,7 +185,14 @@ func (t Table) begin(ctx context.Context) (claimants []*claimant) {
 		// Each is run to its end, so none needs stopping.
 		c.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
 			c.yield = yield
-			answer, err := t.Joined.Claim(retry.Instead(seam.With(ctx, c), func() { c.waiting = true }), c.record.Claim)
+			ctx := retry.Instead(ctx, func() bool { return c.lost(claimants) })
+			answer, err := load.Resend(t.Retries, func() (attempt load.Answer, err error) {
+				err = seam.Run(ctx, c, func(ctx context.Context) (err error) {
+					attempt, err = t.Joined.Claim(ctx, c.record.Claim)
+					return err
+				})
+				return attempt, err
+			})
 			c.record.Outcome, c.err = answer.Outcome, err
 		})
 		claimants = append(claimants, c)

@@ -40,12 +40,14 @@ func (s *Survey) Add(p *Play) {
 	s.Orderings, s.Broken = s.Orderings+1, s.Broken+min(len(broken), 1)
 }
 
-func switches(p *Play) int { return len(slices.Compact(p.Order())) - 1 }
+func switches(p *Play) int {
+	return len(slices.CompactFunc(p.Order(), func(a, b Move) bool { return a.Claim == b.Claim })) - 1
+}
 
-// branch is the orderings that follow an earlier one for a while, and then take another claim.
+// branch is the orderings that follow an earlier one for a while, and then take another move.
 type branch struct {
-	shared []int
-	then   int
+	shared []Move
+	then   Move
 }
 
 // Search tries up to limit orderings, each once, those with the fewest switches
@@ -58,8 +60,8 @@ func (t Table) Search(ctx context.Context, limit int, progress func(orderings in
 		if s.Stopped, s.Interrupted = s.Orderings == limit, s.Orderings > 0 && ctx.Err() != nil; s.Stopped || s.Interrupted {
 			break
 		}
-		var order []int
-		if level[0].then != 0 {
+		var order []Move
+		if level[0].then.Claim != 0 {
 			order = append(slices.Clone(level[0].shared), level[0].then)
 		}
 		p, err := t.Play(ctx, order)
@@ -70,15 +72,22 @@ func (t Table) Search(ctx context.Context, limit int, progress func(orderings in
 		progress(s.Orderings)
 
 		played := p.Order()
+		faults := []scenarios.Fault{""}
+		if !slices.ContainsFunc(order, func(m Move) bool { return m.Fault != "" }) {
+			faults = append(faults, t.Faults...)
+		}
 		for i := len(order); i < len(p.Steps); i++ {
-			step, into := p.Steps[i], &level
-			if i > 0 && step.Claim == played[i-1] {
-				into = &next
-			}
+			step := p.Steps[i]
 			s.Retried = s.Retried || len(step.Ready) < len(step.Running)
-			for _, other := range step.Ready {
-				if other != step.Claim && len(*into) <= limit { // more would never be reached
-					*into = append(*into, branch{played[:i], other})
+			for _, claim := range step.Ready {
+				into := &level
+				if i > 0 && step.Claim == played[i-1].Claim && claim != step.Claim {
+					into = &next
+				}
+				for _, fault := range faults {
+					if other := (Move{claim, fault}); other != step.Move && len(*into) <= limit { // more would never be reached
+						*into = append(*into, branch{played[:i], other})
+					}
 				}
 			}
 		}

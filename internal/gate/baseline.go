@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"seckill/scenarios"
 )
 
-const mixedServers = "one run used embedded Redis, and the other a real one"
+const mixedServers = "one run used an embedded server, and the other a real one"
 
 // Baseline is an earlier run that a later one must be no worse than.
 type Baseline struct {
@@ -81,6 +82,8 @@ func flagsOf(s report.Settings) []string {
 		fmt.Sprint("--concurrency=", s.Concurrency), fmt.Sprint("--claims=", s.PlannedClaims), fmt.Sprint("--stock=", stock),
 		fmt.Sprint("--clicks=", s.Clicks), fmt.Sprint("--rounds=", s.PlannedRounds), fmt.Sprintf("--timeout=%gms", s.TimeoutMS),
 		"--redis-connections=" + s.Connections, "--expect=" + string(s.Expect), schedule,
+		"--fault=" + cmp.Or(strings.Join(s.Faults, ","), "(none)"), fmt.Sprint("--retries=", s.Retries), "--redis-durability=" + cmp.Or(s.Durability, "none"),
+		fmt.Sprintf("--lock-ttl=%gms", cmp.Or(s.LockTTLMS, float64(scenarios.DefaultLockTTL)/1e6)),
 	}
 }
 

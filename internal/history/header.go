@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"seckill/internal/fault"
 	"seckill/internal/hook"
 	"seckill/internal/load"
 	"seckill/report"
@@ -54,7 +55,9 @@ type Run struct {
 	Trouble      string `json:"trouble"`
 	Interrupted  bool   `json:"interrupted"`
 
-	Pacing *load.Pacing `json:"pacing,omitempty"`
+	Pacing   *load.Pacing   `json:"pacing,omitempty"`
+	Injected *fault.Tally   `json:"injected,omitempty"`
+	Drain    *time.Duration `json:"drain_ns,omitempty"`
 }
 
 func parseHeader(line []byte) (h Header, err error) {

@@ -10,6 +10,7 @@ import (
 	"seckill/internal/load"
 	"seckill/internal/redact"
 	"seckill/internal/reply"
+	"seckill/internal/seam"
 	"seckill/scenarios"
 )
 
@@ -32,7 +33,19 @@ type claim struct {
 	ticket map[string]string // what polls quote from the claim's own reply
 }
 
-func (s *sale) claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
+// claim is one command to the seam, polls and all.
+func (s *sale) claim(ctx context.Context, planned scenarios.Claim) (answer load.Answer, err error) {
+	err = seam.Request(ctx, func(ctx context.Context) (err error) {
+		answer, err = s.send(ctx, planned)
+		return err
+	})
+	if errors.Is(err, seam.ErrLostReply) {
+		return load.Answer{}, err
+	}
+	return answer, err
+}
+
+func (s *sale) send(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
 	c := claim{sale: s, Claim: planned}
 	if err := s.claims.do(ctx, s.Request, c.value, c.readFirst); err != nil {
 		if _, ok := errors.AsType[unsent](err); ok {

@@ -98,8 +98,8 @@ func (b *target) Join(_ context.Context, _ catalogue.Entry, about scenarios.Sale
 	}
 	s.secrets = spellings(s.secrets)
 	return &backend.Sale{
-		Setup: s.setup, Warm: s.warm, Claim: s.claim, Audit: s.audit, Cut: s.cut,
-		Remove: func(context.Context) error { s.cut(); return nil },
+		Setup: s.setup, Warm: s.warm, Claim: s.claim, Audit: s.audit, Cut: s.cut, Leave: s.cut,
+		Remove: func(context.Context) error { return nil },
 		User:   s.users.name, Mask: s.mask,
 	}, backend.CheckFiles(conns)
 }

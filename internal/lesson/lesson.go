@@ -24,6 +24,9 @@ type Lesson struct {
 	Claimants []string `json:"claimants"`
 	Stock     *int64   `json:"stock"`
 
+	Faults  []scenarios.Fault `json:"faults"` // each ordering of a search has one of these, or none
+	Retries int               `json:"retries"`
+
 	Headline   string                 `json:"headline"`
 	Orderings  int                    `json:"orderings"`
 	Broken     int                    `json:"broken"`
@@ -59,6 +62,7 @@ type Step struct {
 	Claim   int                `json:"claim"`
 	Command string             `json:"command"`
 	Reply   string             `json:"reply"`
+	Fault   scenarios.Fault    `json:"fault"`   // strikes once the server has run it, or is empty
 	Outcome *scenarios.Outcome `json:"outcome"` // nil until the claim ends
 	Wrong   string             `json:"wrong"`   // the rule that is broken here, and how
 }
@@ -73,9 +77,10 @@ type Burst struct {
 // OrderingOf leaves the sale's random id out of keys and names, so that every run reads the same.
 func OrderingOf(p *explore.Play, sale scenarios.Sale) Ordering {
 	tidy := strings.NewReplacer(redissale.Prefix(sale), "", mongosale.Prefix(sale), "", sale.ID, "S").Replace
-	o := Ordering{Order: p.Order(), Issued: p.Audit.Issued, Counter: p.Audit.Counter, Violations: map[scenarios.Rule]string{}}
+	o := Ordering{Issued: p.Audit.Issued, Counter: p.Audit.Counter, Violations: map[scenarios.Rule]string{}}
 	for _, step := range p.Steps {
-		o.Steps = append(o.Steps, Step{Claim: step.Claim, Command: tidy(step.Command), Reply: redact.Printable(tidy(step.Reply)), Outcome: step.Outcome})
+		o.Order = append(o.Order, step.Claim)
+		o.Steps = append(o.Steps, Step{Claim: step.Claim, Fault: step.Fault, Command: tidy(step.Command), Reply: redact.Printable(tidy(step.Reply)), Outcome: step.Outcome})
 	}
 	for i, rule := range p.Broken() {
 		v := p.Findings.Violations[rule]
@@ -100,6 +105,7 @@ func New(entry catalogue.Entry, table explore.Table, survey explore.Survey, chos
 	l := &Lesson{
 		Schema: 1, Entry: entry, Claimants: table.Users, Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules,
 		Exhaustive: !chosen && !survey.Stopped && !survey.Retried && !survey.Interrupted, Partial: survey.Interrupted,
+		Faults: append([]scenarios.Fault{}, table.Faults...), Retries: table.Retries,
 		serverFlag: serverFlag, Shown: OrderingOf(survey.Shown, table.Sale),
 	}
 	if entry.Scenario.LimitsStock() {
@@ -107,9 +113,14 @@ func New(entry catalogue.Entry, table explore.Table, survey explore.Survey, chos
 	}
 	l.File, l.Source = source(entry.Lesson.GoType)
 	if entry.Expect == scenarios.Racy {
-		all := catalogue.All()
+		all, fix := catalogue.All(), "atomic"
+		if entry.Needs.Mongo {
+			fix = "write-behind"
+		} else if table.Retries > 0 && table.Faults != nil {
+			fix = "idempotent"
+		}
 		l.Fix = &all[slices.IndexFunc(all, func(e catalogue.Entry) bool {
-			return e.Name == "atomic" && e.Scenario == entry.Scenario && e.Backend == entry.Backend
+			return e.Name == fix && e.Scenario == entry.Scenario && e.Backend == entry.Backend
 		})]
 	}
 	l.word(survey, chosen)

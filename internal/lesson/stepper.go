@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"seckill/internal/explore"
@@ -27,6 +26,9 @@ func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *e
 	defer stop()
 	typed, lanes := lines(ctx, s.Keys), Lanes{s.Table.Users}
 	s.say("Type a claim's number and Enter. Enter alone takes the one marked *, u undoes a\nstep, and q lets the rest run.\n")
+	for _, fault := range s.Table.Faults {
+		s.say(fmt.Sprintf("%v moves claim 1, and then strikes it with that fault.\n", explore.Move{Claim: 1, Fault: fault}))
+	}
 	for chosen < min(len(play.Steps), explore.MostSteps) {
 		steps := OrderingOf(play, s.Table.Sale).Steps
 		s.say("\n" + lanes.Header())
@@ -47,17 +49,17 @@ func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *e
 			s.say("\n")
 			return nil, ctx.Err()
 		}
-		switch claim, _ := strconv.Atoi(key); {
+		switch move, ok := explore.ParseMove(key); {
 		case key == "q":
 			chosen = len(play.Steps)
 		case key == "u":
 			chosen = max(chosen-1, 0)
 		case key == "":
 			chosen++
-		case !slices.Contains(next.Running, claim):
+		case !ok || !slices.Contains(next.Running, move.Claim) || move.Fault != "" && !slices.Contains(s.Table.Faults, move.Fault):
 			s.say(fmt.Sprintf("%.20q is not a claim that can move.\n", key))
 		default:
-			if play, err = s.Table.Play(ctx, append(play.Order()[:chosen], claim)); err != nil {
+			if play, err = s.Table.Play(ctx, append(play.Order()[:chosen], move)); err != nil {
 				return nil, err
 			}
 			chosen++

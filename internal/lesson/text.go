@@ -77,6 +77,9 @@ func (l Lanes) Step(index int, step Step) string {
 	if len(lines) > 1 && strings.Contains(step.Reply, " ") {
 		lines = slices.Concat(wrap(step.Command), wrap("→ "+step.Reply))
 	}
+	if step.Fault != "" {
+		lines = append(lines, wrap(step.Struck())...)
+	}
 	if step.Outcome != nil {
 		lines = append(lines, "= "+strings.ToUpper(strings.ReplaceAll(step.Outcome.String(), "_", " ")))
 	}

@@ -2,7 +2,6 @@ package lesson
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -11,6 +10,7 @@ import (
 
 	"seckill/internal/explore"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 func ruleWords(rule scenarios.Rule) string { return strings.ReplaceAll(string(rule), "_", " ") }
@@ -49,18 +49,19 @@ func (l *Lesson) word(survey explore.Survey, chosen bool) {
 	note(survey.Stopped, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
 	note(survey.Interrupted, "Not exhaustive: it was interrupted.")
 	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
+	note(len(l.Faults) > 0 && !chosen, "Each ordering has at most one fault.")
 	note(l.Lesson.Inside, "This strategy is racy all the same. Its race is inside one server command, where no ordering of commands can reach it.")
 	note(l.Expect == scenarios.Racy && l.Broken == 0 && !l.Lesson.Inside,
 		"This strategy is racy all the same. To see it break, leave out --claimants, --stock, --order, --step and --max-orderings.")
 	note(l.Expect == scenarios.Safe && l.Broken > 0, "This strategy is meant to be safe.")
 
-	l.Command = l.Explain() + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
+	l.Command = l.Explain() + catalogue.FaultFlags(l.Faults, l.Retries) + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
 	if l.Stock != nil {
 		l.Command += fmt.Sprint(" --stock=", *l.Stock)
 	}
 	var order []string
-	for _, claim := range l.Shown.Order {
-		order = append(order, strconv.Itoa(claim))
+	for _, step := range l.Shown.Steps {
+		order = append(order, explore.Move{Claim: step.Claim, Fault: step.Fault}.String())
 	}
 	l.Command += " --order=" + strings.Join(order, ",") + l.serverFlag
 }
@@ -70,7 +71,7 @@ func (l *Lesson) FixCommand() string {
 	if l.Fix == nil {
 		return ""
 	}
-	return l.Fix.Explain() + l.serverFlag
+	return l.Fix.Explain() + catalogue.FaultFlags(l.Faults, l.Retries) + l.serverFlag
 }
 
 // Setting describes the sale.
@@ -82,6 +83,9 @@ func (l *Lesson) Setting() string {
 	text += l.Server + ", with claims by " + english.WordSeries(l.Claimants, "and")
 	if l.Stock != nil {
 		text += " and a stock of " + humanize.Comma(*l.Stock)
+	}
+	if flags := catalogue.FaultFlags(l.Faults, l.Retries); flags != "" {
+		text += ", under" + flags
 	}
 	return text
 }
@@ -112,6 +116,11 @@ func (l *Lesson) Moral() []string {
 		return []string{"Why it holds: " + l.Why + "."}
 	}
 	return []string{"Why it fails: " + l.Why + ".", fmt.Sprintf("The fix is %s (%s): %s.", l.Fix.Name, l.Fix.Does, l.Fix.Why)}
+}
+
+// Struck says what a fault did at this step, or is empty.
+func (s Step) Struck() string {
+	return map[scenarios.Fault]string{scenarios.LostReply: "✗ it ran, but no reply comes", scenarios.Crash: "✗ the claim crashes here"}[s.Fault]
 }
 
 // Sentence says what the burst showed. Its counts differ each time, so they are left to its command.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"time"
 
+	"seckill/internal/fault"
 	"seckill/internal/plan"
 	"seckill/internal/pool"
 	"seckill/scenarios"
@@ -38,6 +39,10 @@ type Burst struct {
 	Timeout     time.Duration // per claim, once it is sent
 
 	Claim Func
+
+	// Faults is nil unless there are faults or retries.
+	Faults  *fault.Injector
+	Retries int
 
 	// Record takes each claim as it ends, one call at a time.
 	Record func(Ended, error)
@@ -78,9 +83,9 @@ func (b Burst) Run(ctx context.Context) Stats {
 		}
 	})()
 
-	s := &sender{claim: b.Claim, deadlines: deadlines{parent: flying, timeout: b.Timeout}}
+	s := &sender{claim: b.Claim, faults: b.Faults, retries: b.Retries, deadlines: deadlines{parent: flying, timeout: b.Timeout}}
 	results, pacer := b.release(sending, s)
-	dog := watchdog{ping: b.Ping, bite: abandon}
+	dog := watchdog{ping: func(ctx context.Context) error { return b.Faults.Ping(ctx, b.Ping) }, bite: abandon}
 	defer dog.rest()
 
 	var stats Stats
@@ -136,10 +141,12 @@ func (b Burst) release(sending context.Context, s *sender) (iter.Seq[pool.Result
 	}
 	s.gate = newGate(min(int64(b.Concurrency), b.Plan.Claims))
 	return pool.Run(sending, b.Concurrency, func(yield func(arrival) bool) {
+		var turn int64
 		for claim := range b.Plan.All() {
-			if !yield(arrival{Claim: claim}) {
+			if !yield(arrival{Claim: claim, turn: turn}) {
 				return
 			}
+			turn++
 		}
 	}, s.send), nil
 }

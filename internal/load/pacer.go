@@ -36,6 +36,7 @@ func (p *Pacing) Add(other Pacing) {
 // arrival is a claim in the pool's queue.
 type arrival struct {
 	scenarios.Claim
+	turn        int64 // how many were queued before it
 	due, queued time.Duration
 	waits       bool // every client was busy
 }
@@ -63,7 +64,7 @@ func (p *pacer) feed(ctx context.Context) {
 
 	// Arrivals that fell due while feed slept or stalled come in one bunch. Past
 	// the places that there are, even an idle server would lose them.
-	var bunch, earlierInBunch int64
+	var bunch, earlierInBunch, turn int64
 	var lastDue time.Duration
 	for due, claim := range p.plan.Arrivals() {
 		now := time.Since(p.began)
@@ -87,7 +88,8 @@ func (p *pacer) feed(ctx context.Context) {
 		if ahead := p.unfinished.Load() - p.clients; ahead < p.backlog {
 			p.unfinished.Add(1)
 			p.pacing.PeakBacklog = max(p.pacing.PeakBacklog, ahead+1)
-			p.queue.Push(arrival{Claim: claim, due: due, queued: now, waits: ahead >= 0})
+			p.queue.Push(arrival{Claim: claim, due: due, queued: now, turn: turn, waits: ahead >= 0})
+			turn++
 		} else if earlierInBunch >= p.clients+p.backlog {
 			p.pacing.UnsentLate++
 		}

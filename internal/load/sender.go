@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"seckill/internal/fault"
 	"seckill/scenarios"
 )
 
@@ -14,6 +15,8 @@ var errNotSent = errors.New("not sent")
 // sender is what the clients of one burst share.
 type sender struct {
 	claim          Func
+	faults         *fault.Injector
+	retries        int
 	gate           *gate
 	deadlines      deadlines
 	inFlight, peak atomic.Int64
@@ -30,11 +33,27 @@ func (s *sender) send(sending context.Context, a arrival) (Ended, error) {
 	}
 
 	start := time.Since(s.gate.opened)
-	answer, err := s.claim(s.deadlines.at(s.gate.opened.Add(start)), a.Claim)
+	answer, err := s.make(a, s.gate.opened.Add(start))
 	end := time.Since(s.gate.opened)
-	if err != nil && answer.Outcome != scenarios.Failed {
-		answer.Outcome = scenarios.Unknown
-	}
 	record := scenarios.Record{Claim: a.Claim, Start: start, End: end, Outcome: answer.Outcome, GrantID: answer.GrantID}
 	return Ended{record, answer.Reply}, err
+}
+
+// make gives each attempt a whole time-out, which does not run while the faults hold a claim back.
+func (s *sender) make(a arrival, start time.Time) (Answer, error) {
+	if s.faults == nil {
+		return Resend(0, func() (Answer, error) { return s.claim(s.deadlines.at(start), a.Claim) })
+	}
+	var answer Answer
+	var err error
+	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.ID)
+	defer func() { claim.End(answer.Outcome) }()
+	answer, err = Resend(s.retries, func() (attempt Answer, err error) {
+		err = claim.Attempt(s.deadlines.at(time.Now()), func(ctx context.Context) (err error) {
+			attempt, err = s.claim(ctx, a.Claim)
+			return err
+		})
+		return attempt, err
+	})
+	return answer, err
 }

@@ -21,7 +21,7 @@ func (t *Tally) notes(res *report.Result) []string {
 	broke := func(rules ...scenarios.Rule) bool {
 		return slices.ContainsFunc(rules, func(rule scenarios.Rule) bool { _, ok := res.Witnesses[rule]; return ok })
 	}
-	if counter := t.sum.Counter; counter != nil && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
+	if counter := t.sum.Counter; counter != nil && t.rules.Scenario.LimitsStock() && *counter > t.rules.Stock*int64(len(t.rounds)) && len(res.Witnesses) == 0 {
 		notes = append(notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
 	}
 

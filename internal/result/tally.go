@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seckill/internal/check"
+	"seckill/internal/fault"
 	"seckill/internal/load"
 	"seckill/report"
 	"seckill/scenarios"
@@ -19,7 +20,9 @@ type Sale struct {
 	Origin       time.Duration // where the records' clock stood at the start
 	Elapsed      time.Duration
 	PeakInFlight int
-	Pacing       *load.Pacing // nil in a closed load
+	Pacing       *load.Pacing   // nil in a closed load
+	Injected     *fault.Tally   // nil without faults and retries
+	Drain        *time.Duration // nil without a consumer
 	Counter      *int64
 	Unaudited    string // why there is no audit, if that is by design
 }
@@ -40,6 +43,7 @@ func NewTally(rules check.Sale) *Tally {
 
 // Add takes a sale, with the conditions that it ran under.
 func (t *Tally) Add(sale Sale, cond check.Conditions) {
+	cond.Unfired = unfired(sale)
 	status := check.Judge(t.rules, sale.Findings, cond).Status
 	encoded, _ := report.Histogram{HDR: sale.Meter.decided}.MarshalText() // it writes to memory
 	t.rounds = append(t.rounds, report.Round{
@@ -54,6 +58,13 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 		t.sum.Pacing = cmp.Or(t.sum.Pacing, &load.Pacing{})
 		t.sum.Pacing.Add(*sale.Pacing)
 	}
+	if sale.Injected != nil {
+		t.sum.Injected = cmp.Or(t.sum.Injected, fault.NewTally())
+		t.sum.Injected.Add(*sale.Injected)
+	}
+	if sale.Drain != nil {
+		t.sum.Drain = new(max(*cmp.Or(t.sum.Drain, sale.Drain), *sale.Drain))
+	}
 	switch {
 	case len(t.rounds) == 1 || sale.Counter == nil:
 		t.sum.Counter = sale.Counter
@@ -64,7 +75,7 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 
 // Fill completes a result whose subject, server and settings are set.
 func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
-	t.sum.Findings = check.Sum(t.findings)
+	t.sum.Findings, cond.Unfired = check.Sum(t.findings), unfired(t.sum)
 	judged := check.Judge(t.rules, t.sum.Findings, cond)
 	res.Status, res.Reason, res.Unhealthy, res.SerialControl = judged.Status, judged.Reason, judged.Unhealthy, judged.OnlySerial
 	res.Uncontested = judged.Uncontested
@@ -86,6 +97,15 @@ func (t *Tally) Fill(res *report.Result, cond check.Conditions) {
 	res.Notes = t.notes(res)
 }
 
+func unfired(sale Sale) scenarios.Fault {
+	for _, kind := range scenarios.Faults() {
+		if n, asked := cmp.Or(sale.Injected, &fault.Tally{}).Fired[kind]; asked && n == 0 {
+			return kind
+		}
+	}
+	return ""
+}
+
 func curve(sale Sale) report.Curve {
 	c := report.Curve{Millis: []float64{}, Granted: []int64{}}
 	for _, step := range sale.Findings.Curve {
@@ -96,7 +116,7 @@ func curve(sale Sale) report.Curve {
 
 func figures(sale Sale) report.Figures {
 	f := report.Figures{
-		Claims: sale.Findings.Outcomes.Total(), PeakInFlight: sale.PeakInFlight, Counter: sale.Counter,
+		Claims: sale.Findings.Outcomes.Total(), PeakInFlight: sale.PeakInFlight, Counter: sale.Counter, Injected: (*report.Injected)(sale.Injected),
 		Outcomes: map[scenarios.Outcome]int64{}, Violations: map[scenarios.Rule]*int64{},
 	}
 	for _, outcome := range scenarios.Outcomes() {
@@ -113,6 +133,9 @@ func figures(sale Sale) report.Figures {
 			Unsent: p.Unsent, UnsentLate: p.UnsentLate, PeakBacklog: p.PeakBacklog,
 			Late: p.Late, SlackMS: float64(load.Slack) / 1e6, MostLateMS: float64(p.MostLate) / 1e6,
 		}
+	}
+	if sale.Drain != nil {
+		f.DrainMS = new(float64(*sale.Drain) / 1e6)
 	}
 	sale.Meter.fill(&f, sale.Elapsed)
 	return f

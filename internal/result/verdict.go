@@ -76,7 +76,7 @@ func (p Policy) obstacles(r *report.Report) (gates []report.Gate) {
 	}
 	add(p.Interrupted, "finished", "the run was interrupted")
 	add(len(r.Results) == 0, "started", "nothing was run")
-	add(p.Strict && slices.ContainsFunc(r.Results, func(res report.Result) bool { return res.Embedded }), "real servers", "--strict does not accept embedded Redis")
+	add(p.Strict && slices.ContainsFunc(r.Results, func(res report.Result) bool { return res.Embedded }), "real servers", "--strict does not accept an embedded server")
 	for i, skipped := range r.Skipped {
 		if r.Skipped[i].Required = skipped.Required || p.Strict; !r.Skipped[i].Required {
 			continue

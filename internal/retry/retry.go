@@ -15,9 +15,10 @@ var ErrBusy = errors.New("busy")
 
 type insteadKey struct{}
 
-// Instead returns a context in which WhileBusy calls lost in place of each pause.
-// It is for a caller that decides by itself when the next attempt may go.
-func Instead(ctx context.Context, lost func()) context.Context {
+// Instead returns a context in which WhileBusy calls lost in place of each pause,
+// and gives up if that says so. It is for a caller that decides by itself when the
+// next attempt may go.
+func Instead(ctx context.Context, lost func() (again bool)) context.Context {
 	return context.WithValue(ctx, insteadKey{}, lost)
 }
 
@@ -32,8 +33,10 @@ func WhileBusy(ctx context.Context, first, longest time.Duration, attempt func()
 			return outcome, err
 		}
 
-		if lost, ok := ctx.Value(insteadKey{}).(func()); ok && ctx.Err() == nil {
-			lost()
+		if lost, ok := ctx.Value(insteadKey{}).(func() bool); ok && ctx.Err() == nil {
+			if !lost() {
+				return scenarios.Shed, nil
+			}
 			continue
 		}
 

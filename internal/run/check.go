@@ -100,14 +100,20 @@ func (c *checker) add(path string) error {
 		Settings: report.Settings{Expect: scenarios.Safe, PlannedRounds: 1}, Server: "history", Unaudited: "the history has no audit",
 	})
 	known.Scenario, known.Stock = header.Scenario, header.Stock
-	rules := check.Sale{Scenario: known.Scenario, Stock: *cmp.Or(known.Stock, new(int64)), Concurrency: known.Concurrency, Clicks: known.Clicks, Unprepared: known.Unprepared, Open: known.Schedule != nil}
+	rules := check.Sale{
+		Scenario: known.Scenario, Stock: *cmp.Or(known.Stock, new(int64)), Concurrency: known.Concurrency, Clicks: known.Clicks,
+		Unprepared: known.Unprepared, Open: known.Schedule != nil, Faulty: len(known.Faults) > 0,
+	}
 	into := c.resultOf(known, rules, path)
 	if slices.Contains(into.sales, known.Sale) {
 		return fmt.Errorf("sale %s is in an earlier file too", known.Sale)
 	}
 	into.sales = append(into.sales, known.Sale)
 
-	sale := result.Sale{ID: known.Sale, Started: known.Started, Meter: result.NewMeter(), PeakInFlight: known.PeakInFlight, Counter: known.Counter, Pacing: known.Pacing}
+	sale := result.Sale{
+		ID: known.Sale, Started: known.Started, Meter: result.NewMeter(), PeakInFlight: known.PeakInFlight,
+		Counter: known.Counter, Pacing: known.Pacing, Injected: known.Injected, Drain: known.Drain,
+	}
 	checking, clock := check.New(rules), history.Clock{FromZero: header.Run != nil, CountPeak: known.PeakInFlight == 0}
 	var users history.Lookalikes
 	if err := reader.Each(func(record scenarios.Record) {
@@ -147,7 +153,7 @@ func (c *checker) add(path string) error {
 // resultOf gathers the sales of one strategy and run as its rounds. A history
 // that a user made is a result of its own.
 func (c *checker) resultOf(known *history.Run, rules check.Sale, path string) *replayed {
-	subject, from := known.Subject, origin{known.Subject, known.Seed, rules, fmt.Sprint(known.Expect, known.MustBreak, known.Allowed, known.Schedule)}
+	subject, from := known.Subject, origin{known.Subject, known.Seed, rules, fmt.Sprint(known.Expect, known.MustBreak, known.Allowed, known.Schedule, known.Faults, known.Retries)}
 	for _, each := range c.results {
 		if known.Sale != "" && each.origin == from {
 			return each

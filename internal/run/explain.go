@@ -41,15 +41,15 @@ func Explain(ctx context.Context, cfg *config.Explain, keys io.Reader, out conso
 }
 
 func playOrderings(ctx context.Context, cfg *config.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
-	store, info, err := cfg.Open(ctx, cfg.Entry.Backend, backend.Load{Clients: len(cfg.Claimants), Timeout: explore.PlayLimit, Dedicated: true, Gated: true})
+	store, info, err := cfg.OpenFor(ctx, cfg.Entry, backend.Load{Clients: len(cfg.Claimants), Timeout: explore.PlayLimit, Dedicated: true, Gated: true})
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
-	if err := info.Offers(cfg.Entry); err != nil {
-		return nil, err
+	table := explore.Table{
+		Sale:  scenarios.Sale{ID: newID(), Scenario: cfg.Entry.Scenario, Stock: cfg.Stock},
+		Users: cfg.Claimants, Faults: cfg.Faults, Retries: int(cfg.Retries),
 	}
-	table := explore.Table{Sale: scenarios.Sale{ID: newID(), Scenario: cfg.Entry.Scenario, Stock: cfg.Stock}, Users: cfg.Claimants}
 	if table.Joined, err = store.Join(ctx, cfg.Entry, table.Sale); err != nil {
 		return nil, err
 	}

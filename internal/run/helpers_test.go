@@ -80,6 +80,10 @@ func (a altered) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcom
 	return a.claim(ctx, c, a.Strategy, a.stores, a.sale)
 }
 
+func (a altered) Remove(ctx context.Context) error {
+	return a.Strategy.(interface{ Remove(context.Context) error }).Remove(ctx)
+}
+
 // alter replaces the claim of the first job, and keeps its set-up and audit.
 func alter(cfg *config.Suite, claim claimFunc) *config.Suite {
 	join := cfg.Runs[0].Jobs[0].Join

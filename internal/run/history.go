@@ -50,6 +50,7 @@ func (j *journal) close(held result.Sale, audit *scenarios.Audit, cond check.Con
 	j.header.Audit = (*hook.Printed)(audit)
 	run := j.header.Run
 	run.PeakInFlight, run.Counter, run.Unaudited = held.PeakInFlight, held.Counter, held.Unaudited
+	run.Injected, run.Drain = held.Injected, held.Drain
 	run.Pacing, run.Trouble, run.Interrupted = held.Pacing, cond.Trouble, cond.Interrupted
 	if err := j.writer.Close(j.header); err != nil {
 		return fmt.Errorf("the history could not be saved: %w", err)

@@ -5,10 +5,13 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"seckill/internal/check"
 	"seckill/internal/config"
 	"seckill/internal/console"
+	"seckill/internal/explore"
 	"seckill/internal/result"
 	"seckill/report"
 	"seckill/scenarios"
@@ -51,7 +54,7 @@ func Run(ctx context.Context, suite *config.Suite, out console.Console) (*report
 func (r *runner) jobs(ctx context.Context) {
 	stores := r.open(ctx)
 	for i, job := range r.Jobs {
-		store := stores[job.Backend]
+		store := stores.of(job)
 		switch {
 		case ctx.Err() != nil:
 			r.skip(job, "the run was interrupted", true)
@@ -65,9 +68,7 @@ func (r *runner) jobs(ctx context.Context) {
 			addResult(r.report, r.strategy(ctx, store, job), r.Demands)
 		}
 		// Jobs come by backend, and the next one's connections need the descriptors.
-		if last := i+1 == len(r.Jobs) || r.Jobs[i+1].Backend != job.Backend; last && store.Backend != nil {
-			store.Close()
-		}
+		stores.closeAllBut(r.Jobs[i+1:])
 	}
 }
 
@@ -75,7 +76,7 @@ func (r *runner) jobs(ctx context.Context) {
 func addResult(r *report.Report, res report.Result, demands config.Demands) {
 	for _, e := range catalogue.All() {
 		if res.Status == scenarios.Broken && e.Scenario == res.Scenario && e.Backend == res.Backend && e.Name == res.Strategy {
-			res.Explain = e.Explain()
+			res.Explain = explainCommand(e, res.Settings)
 		}
 	}
 	r.Results = append(r.Results, res)
@@ -84,6 +85,21 @@ func addResult(r *report.Report, res report.Result, demands config.Demands) {
 			r.Gates = append(r.Gates, threshold.Judge(res))
 		}
 	}
+}
+
+// explainCommand is empty if no ordering can show what broke the strategy.
+func explainCommand(e catalogue.Entry, under report.Settings) string {
+	faults := slices.DeleteFunc(slices.Clone(explore.Faults), func(f scenarios.Fault) bool {
+		return !slices.ContainsFunc(under.Faults, func(asked string) bool { return strings.HasPrefix(asked, string(f)) })
+	})
+	hazards := slices.Clone(faults)
+	if len(faults) > 0 && under.Retries > 0 {
+		hazards = append(hazards, scenarios.Retries)
+	}
+	if e.Backend == scenarios.Kafka || len(under.Faults) > 0 && e.Under(hazards).Expect == scenarios.Safe {
+		return ""
+	}
+	return e.Explain() + catalogue.FaultFlags(faults, under.Retries)
 }
 
 // blank is a job's result before any sale.
@@ -103,6 +119,9 @@ func (r *runner) strategy(ctx context.Context, store *store, job config.Job) rep
 		cond = s.hold(ctx, tally)
 	}
 	tally.Fill(&res, cond)
+	if job.UndoneBy != "" {
+		res.Notes = append(res.Notes, fmt.Sprintf("It is not meant to survive %s: %s.", job.UndoneBy, job.Why))
+	}
 	r.report.Partial = r.report.Partial || res.Claims < r.Claims*int64(r.Rounds)
 	return res
 }
@@ -110,7 +129,7 @@ func (r *runner) strategy(ctx context.Context, store *store, job config.Job) rep
 func (r *runner) rules(job config.Job) check.Sale {
 	return check.Sale{
 		Scenario: job.Scenario, Stock: r.Stock, Concurrency: r.Concurrency, Clicks: r.Clicks,
-		Unprepared: r.Service != nil && r.Service.Setup == "", Open: r.Schedule != nil,
+		Unprepared: r.Service != nil && r.Service.Setup == "", Open: r.Schedule != nil, Faulty: r.Faults != nil,
 	}
 }
 

@@ -15,7 +15,9 @@ import (
 	"seckill/internal/backend"
 	"seckill/internal/check"
 	"seckill/internal/config"
+	"seckill/internal/fault"
 	"seckill/internal/load"
+	"seckill/internal/plan"
 	"seckill/internal/redact"
 	"seckill/internal/result"
 	"seckill/scenarios"
@@ -38,9 +40,10 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	admin := context.WithoutCancel(ctx)
 	id := newID()
 	stop := s.console.Progress(s.status)
-	joined, err := s.store.Join(ctx, s.job.Entry, scenarios.Sale{ID: id, Scenario: s.job.Scenario, Stock: s.Stock})
+	joined, err := s.store.Join(ctx, s.job.Entry, s.Sale(s.job, id))
 	if err == nil {
 		defer s.cleanUp(admin, joined)
+		defer func() { joined.Leave() }()
 		err = s.prepare(ctx, joined)
 	}
 	defer stop()
@@ -62,9 +65,11 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	}
 	claims := s.Plan(s.job, s.suite.Seed+int64(s.round))
 	claims.User = joined.User
+	faults := s.injector(s.Sale(s.job, id), claims, joined)
+	background := startBackground(joined, faults)
 	stats := load.Burst{
 		Plan: claims, Concurrency: s.Concurrency, Backlog: s.Backlog, Timeout: s.Timeout,
-		Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping,
+		Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping, Faults: faults, Retries: s.Retries,
 		Record: func(claim load.Ended, err error) {
 			journal.add(claim.Record)
 			claim.Outcome = checker.Add(claim.Record)
@@ -79,7 +84,10 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	if errors.Is(stats.Stopped, load.ErrNoAnswers) {
 		s.store.unusable, s.store.lost = stats.Stopped, true
 	}
-	audit, err := s.audit(ctx, joined)
+	restartFailed := faults.Stop()
+	audit, err := s.audit(ctx, joined, background)
+	background.stop()
+	held.Injected, held.Drain = faults.Tally(), background.took
 	held.Findings, held.Elapsed, held.PeakInFlight, held.Pacing = checker.Finish(audit), stats.Elapsed, stats.PeakInFlight, stats.Pacing
 	switch {
 	case audit != nil:
@@ -87,12 +95,20 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	case errors.Is(err, backend.ErrNoAudit):
 		held.Unaudited, err = err.Error(), nil
 	}
-	cond := s.conditions(cmp.Or(err, stats.Stopped))
+	cond := s.conditions(cmp.Or(restartFailed, err, stats.Stopped))
 	if err := journal.close(held, audit, cond); err != nil {
 		cond.Trouble = cmp.Or(cond.Trouble, err.Error())
 	}
 	tally.Add(held, cond)
 	return cond
+}
+
+// injector returns nil for a run without faults and retries.
+func (r *runner) injector(sale scenarios.Sale, claims plan.Plan, joined *backend.Sale) *fault.Injector {
+	if r.Faults == nil && r.Retries == 0 {
+		return nil
+	}
+	return fault.New(r.Faults, fault.Sale{Sale: sale, Seed: claims.Seed, Claims: claims.Claims, Clicks: claims.Clicks, Restart: joined.Restart})
 }
 
 // prepare connects after the set-up, which may restart a user's service.
@@ -108,7 +124,7 @@ func (s *sale) prepare(ctx context.Context, joined *backend.Sale) error {
 }
 
 // audit pings first, so that a dead server costs a moment and not a time-out.
-func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audit, error) {
+func (s *sale) audit(ctx context.Context, joined *backend.Sale, background *background) (*scenarios.Audit, error) {
 	if s.Settle > 0 {
 		select {
 		case <-time.After(s.Settle):
@@ -123,7 +139,11 @@ func (s *sale) audit(ctx context.Context, joined *backend.Sale) (*scenarios.Audi
 	if !s.store.AuditedApart && !s.store.answers(ctx) {
 		return nil, fmt.Errorf("there is no audit: %w", s.store.unusable)
 	}
-	audit, err := joined.Audit(ctx)
+	var audit scenarios.Audit
+	err := background.drain(ctx)
+	if err == nil {
+		audit, err = joined.Audit(ctx)
+	}
 	switch {
 	case err == nil:
 		return &audit, nil

@@ -1,12 +1,15 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"seckill/internal/backend"
+	"seckill/internal/config"
 	"seckill/internal/httptarget"
 	"seckill/scenarios"
 )
@@ -21,15 +24,42 @@ type store struct {
 	lost     bool // it became unusable in mid-run
 }
 
+// stores is a run's backends.
+type stores map[scenarios.Backend]*store
+
+// of returns the store of a job. One that pairs two is found unusable by itself,
+// and the jobs after it find out which of the two that is.
+func (all stores) of(job config.Job) *store {
+	decides := all[job.Backend]
+	if !job.Needs.Mongo || decides.unusable != nil {
+		return decides
+	}
+	records := all[scenarios.Mongo]
+	if records.unusable != nil {
+		return records
+	}
+	return &store{Backend: backend.Pair(decides.Backend, records.Backend), Info: decides.With(records.Info)}
+}
+
+// closeAllBut closes the stores that none of the jobs uses.
+func (all stores) closeAllBut(jobs []config.Job) {
+	for name, s := range all {
+		if s.Backend != nil && !slices.ContainsFunc(jobs, func(job config.Job) bool { return slices.Contains(job.Uses(), name) }) {
+			s.Close()
+			s.Backend = nil
+		}
+	}
+}
+
 // open opens the backends side by side. If a required one is unusable they all
 // count as such, so that the user hears of it at once.
-func (r *runner) open(ctx context.Context) map[scenarios.Backend]*store {
-	stores := map[scenarios.Backend]*store{}
+func (r *runner) open(ctx context.Context) stores {
+	stores := stores{}
 	for _, job := range r.Jobs {
-		if stores[job.Backend] == nil {
-			stores[job.Backend] = &store{}
+		for _, name := range job.Uses() {
+			stores[name] = cmp.Or(stores[name], &store{})
+			stores[name].required = stores[name].required || job.Required
 		}
-		stores[job.Backend].required = stores[job.Backend].required || job.Required
 	}
 
 	opening, giveUp := context.WithCancelCause(ctx)
@@ -62,7 +92,7 @@ func (r *runner) open(ctx context.Context) map[scenarios.Backend]*store {
 func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.Backend, backend.Info, error) {
 	load := backend.Load{
 		Clients: int(min(int64(r.Concurrency), r.Claims)), Timeout: r.Timeout, Dedicated: r.Dedicated,
-		Sales: int64(r.Rounds), Claims: r.Claims, Clicks: r.Clicks,
+		Sales: int64(r.Rounds), Claims: r.Claims, Clicks: r.Clicks, Gated: r.Faults != nil, Durability: r.Durability,
 	}
 	if name == scenarios.HTTP {
 		target, info := httptarget.Open(r.Service, load)
@@ -71,17 +101,19 @@ func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.B
 	return r.Open(ctx, name, load)
 }
 
-func (r *runner) noteStores(stores map[scenarios.Backend]*store) {
+func (r *runner) noteStores(stores stores) {
 	for _, name := range scenarios.Backends() {
 		switch s := stores[name]; {
-		case s == nil && (name == scenarios.Redis && r.Redis != nil || name == scenarios.Mongo && r.Mongo != nil):
+		case s == nil && r.Given(name):
 			r.noteOnce(fmt.Sprintf("the URL for %s is not used: --backend, --strategy or --lua leaves it out", name))
 		case s == nil:
 		case errors.Is(s.unusable, backend.ErrNotInstalled):
 			r.noteOnce("skipped MongoDB: put mongod on PATH, or give --mongo=URL")
 		case s.unusable != nil:
 			r.noteOnce(fmt.Sprintf("skipped %s: %v", name, s.unusable))
-		case s.Embedded && r.Redis == nil:
+		case s.Embedded && name == scenarios.Kafka && r.Kafka == nil:
+			r.noteOnce("using embedded kfake: give --kafka=HOST:PORT for a real broker")
+		case s.Embedded && name == scenarios.Redis && r.Redis == nil:
 			r.noteOnce("using embedded miniredis: put redis-server on PATH, or give --redis=URL")
 		case s.Throwaway && r.Keep:
 			r.noteOnce(fmt.Sprintf("--keep has no effect on a throwaway server; give --%s=URL", name))

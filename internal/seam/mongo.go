@@ -1,31 +1,46 @@
 package seam
 
 import (
+	"bufio"
 	"context"
+	"encoding/binary"
 	"errors"
+	"net"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
+
+	"seckill/scenarios"
 )
 
-// MongoMonitor returns a monitor that holds each command just before it is sent.
-func MongoMonitor() *event.CommandMonitor {
-	var sent sync.Map // each command's text, by its request id
+var mongoReads = []string{"find", "aggregate", "getMore"}
+
+// Mongo is the seam of one MongoDB client. Its command monitor can hold a command
+// but not fail one, so a reply is lost on the connection.
+type Mongo struct {
+	sent sync.Map // a mongoSent for each gated command on its way, by request id
+}
+
+type mongoSent struct {
+	command bson.Raw
+	fault   scenarios.Fault
+}
+
+// Monitor returns the client's command monitor.
+func (m *Mongo) Monitor() *event.CommandMonitor {
 	finish := func(ctx context.Context, e event.CommandFinishedEvent, reply func() string) {
-		if command, ok := sent.LoadAndDelete(e.RequestID); ok {
-			gateOf(ctx).After(command.(string), reply())
+		if value, ok := m.sent.LoadAndDelete(e.RequestID); ok {
+			sent := value.(mongoSent)
+			passageOf(ctx).after(sent.fault, func() (string, string) { return mongoCommand(sent.command), reply() })
 		}
 	}
 	return &event.CommandMonitor{
 		Started: func(ctx context.Context, e *event.CommandStartedEvent) {
-			if gate := gateOf(ctx); gate != nil {
-				sent.Store(e.RequestID, mongoCommand(e.Command))
-				gate.Before()
+			if p := passageOf(ctx); p != nil {
+				m.sent.Store(e.RequestID, mongoSent{e.Command, p.gate.Before(!slices.Contains(mongoReads, e.CommandName))})
 			}
 		},
 		Succeeded: func(ctx context.Context, e *event.CommandSucceededEvent) {
@@ -42,64 +57,39 @@ func MongoMonitor() *event.CommandMonitor {
 	}
 }
 
-// envelope is the fields that carry a command or a reply.
-var envelope = []string{
-	"$clusterTime", "$db", "$readPreference", "apiVersion", "autocommit", "cursor", "electionId", "lastErrorObject", "limit", "lsid", "maxTimeMS",
-	"ok", "opTime", "operationTime", "ordered", "readConcern", "recoveryToken", "singleBatch", "txnNumber", "writeConcern",
+// Wrap returns the connection for the client to use. Any TLS must be inside it.
+func (m *Mongo) Wrap(conn net.Conn) net.Conn {
+	return &mongoConn{Conn: conn, seam: m, replies: bufio.NewReaderSize(conn, 512)}
 }
 
-func mongoCommand(command bson.Raw) string {
-	elements, _ := command.Elements() // the driver has just built it
-	words := []string{elements[0].Key()}
-	if collection, ok := elements[0].Value().StringValueOK(); ok {
-		words = append(words, collection)
-	}
-	if rest := fields(elements[1:], envelope...); rest != "" {
-		words = append(words, rest)
-	}
-	return strings.Join(words, " ")
+type mongoConn struct {
+	net.Conn
+	seam    *Mongo
+	replies *bufio.Reader
+	lose    bool
 }
 
-func mongoReply(reply bson.Raw) string {
-	if batch, err := reply.LookupErr("cursor", "firstBatch"); err == nil {
-		return spell(batch)
-	}
-	elements, _ := reply.Elements() // the driver has just read it
-	if text := fields(elements, envelope...); text != "" {
-		return text
-	}
-	return "ok"
+// Write gets one whole message, whose second 32 bits are its request id.
+func (c *mongoConn) Write(message []byte) (int, error) {
+	sent, gated := c.seam.sent.Load(int64(int32(binary.LittleEndian.Uint32(message[4:]))))
+	c.lose = gated && sent.(mongoSent).fault == scenarios.LostReply
+	return c.Conn.Write(message)
 }
 
-// fields sorts by name, since a strategy's maps come in another order each time.
-// It leaves out the ids that the driver or the server makes up.
-func fields(elements []bson.RawElement, hidden ...string) string {
-	var texts []string
-	for _, e := range elements {
-		if !slices.Contains(hidden, e.Key()) && e.Value().Type != bson.TypeObjectID {
-			texts = append(texts, e.Key()+": "+spell(e.Value()))
-		}
+// Read times out once a reply that is to be lost has come. The driver then
+// discards it and keeps its pool, which after any other error it would clear.
+func (c *mongoConn) Read(p []byte) (int, error) {
+	if !c.lose {
+		return c.replies.Read(p)
 	}
-	slices.Sort(texts)
-	return strings.Join(texts, ", ")
+	c.lose = false
+	if _, err := c.replies.Peek(1); err != nil {
+		return 0, err
+	}
+	return 0, timeout{ErrLostReply}
 }
 
-// spell writes a value as mongosh does.
-func spell(value bson.RawValue) string {
-	if n, ok := value.AsInt64OK(); ok {
-		return strconv.FormatInt(n, 10)
-	}
-	if document, ok := value.DocumentOK(); ok {
-		elements, _ := document.Elements()
-		return "{" + fields(elements) + "}"
-	}
-	if array, ok := value.ArrayOK(); ok {
-		var items []string
-		values, _ := array.Values()
-		for _, item := range values {
-			items = append(items, spell(item))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
-	}
-	return value.String()
-}
+type timeout struct{ error }
+
+func (timeout) Timeout() bool   { return true }
+func (timeout) Temporary() bool { return true }

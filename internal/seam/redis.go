@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,41 +17,34 @@ type RedisHook struct{}
 // DialHook leaves dialling alone.
 func (RedisHook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
-// ProcessHook holds one command.
+// redisReads is the strategies' commands that leave a sale's coupons as they are.
+var redisReads = []string{"get", "exists", "watch", "unwatch", "xreadgroup", "xautoclaim"}
+
+// ProcessHook makes one command a step.
 func (RedisHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
-		gate := gateOf(ctx)
-		if gate == nil {
-			return next(ctx, cmd)
-		}
-		gate.Before()
-		err := next(With(ctx, nil), cmd) // a new connection's greeting is not the claim's
-		gate.After(redisCommand(cmd), redisReply(cmd, err))
-		return err
+		return step(ctx, !slices.Contains(redisReads, cmd.Name()),
+			func(ctx context.Context) error { return next(ctx, cmd) },
+			func(err error) (string, string) { return redisCommand(cmd), redisReply(cmd, err) })
 	}
 }
 
-// ProcessPipelineHook holds a MULTI/EXEC as one step, which is how Redis runs it.
+// ProcessPipelineHook makes a MULTI/EXEC one step, which is how Redis runs it.
 func (RedisHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
-		gate := gateOf(ctx)
-		if gate == nil {
-			return next(ctx, cmds)
-		}
-		gate.Before()
-		err := next(With(ctx, nil), cmds)
-		var commands, replies []string
-		for _, cmd := range cmds {
-			commands = append(commands, redisCommand(cmd))
-			if cmd.Name() != "multi" && cmd.Name() != "exec" {
-				replies = append(replies, redisReply(cmd, cmd.Err()))
+		return step(ctx, true, func(ctx context.Context) error { return next(ctx, cmds) }, func(err error) (string, string) {
+			var commands, replies []string
+			for _, cmd := range cmds {
+				commands = append(commands, redisCommand(cmd))
+				if cmd.Name() != "multi" && cmd.Name() != "exec" {
+					replies = append(replies, redisReply(cmd, cmd.Err()))
+				}
 			}
-		}
-		if errors.Is(err, redis.TxFailedErr) {
-			replies = []string{"(nil)"}
-		}
-		gate.After(strings.Join(commands, "; "), strings.Join(replies, "; "))
-		return err
+			if errors.Is(err, redis.TxFailedErr) {
+				replies = []string{"(nil)"}
+			}
+			return strings.Join(commands, "; "), strings.Join(replies, "; ")
+		})
 	}
 }
 

@@ -1,25 +1,81 @@
-// Package seam holds a claim's commands at the drivers' own hooks, so that the
-// strategies run unchanged. The gate travels in the claim's context; a command
-// without one goes straight through.
+// Package seam holds, loses and cuts off a claim's commands at the drivers' own
+// hooks, so that the strategies run unchanged. The gate travels in the claim's
+// context; a command without one goes straight through.
 package seam
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"seckill/scenarios"
+)
+
+// What a claim ends in when a fault strikes it.
+var (
+	ErrLostReply = errors.New("the reply was lost (--fault)")
+	ErrCrashed   = errors.New("the claim crashed (--fault)")
+)
 
 // Gate sees one claim's commands, on that claim's goroutine.
 type Gate interface {
-	// Before returns when the next command may go.
-	Before()
+	// Before returns when the next command may go, with the fault that is to
+	// strike once the server has run it: LostReply, Crash or none.
+	Before(writes bool) scenarios.Fault
 
-	// After takes that command and its reply, as a person would write them.
-	After(command, reply string)
+	// After follows that command. Spell gives it and its reply as a person would write them.
+	After(spell func() (command, reply string))
 }
 
 type key struct{}
 
-// With returns a context whose commands pass the gate.
-func With(ctx context.Context, gate Gate) context.Context { return context.WithValue(ctx, key{}, gate) }
+// passage is one claim's way through a gate. After a crash it has no gate.
+type passage struct{ gate Gate }
 
-func gateOf(ctx context.Context) Gate {
-	gate, _ := ctx.Value(key{}).(Gate)
-	return gate
+// Run does work whose commands pass the gate, and returns ErrCrashed if it crashed.
+//
+// A crash unwinds the work, so its error handling never runs. What it has
+// deferred does: that is an UNWATCH or the abort of a transaction, which a server
+// also does by itself for a client that is gone.
+func Run(ctx context.Context, gate Gate, work func(context.Context) error) (err error) {
+	p := &passage{gate}
+	defer func() {
+		if p.gate == nil {
+			_, err = recover(), ErrCrashed
+		}
+	}()
+	return work(context.WithValue(ctx, key{}, p))
+}
+
+// passageOf returns nil for a command that goes straight through.
+func passageOf(ctx context.Context) *passage {
+	if p, _ := ctx.Value(key{}).(*passage); p != nil && p.gate != nil {
+		return p
+	}
+	return nil
+}
+
+func (p *passage) after(fault scenarios.Fault, spell func() (command, reply string)) {
+	if p.gate.After(spell); fault == scenarios.Crash {
+		p.gate = nil
+		panic(ErrCrashed)
+	}
+}
+
+// step takes one command through the gate, for a driver that lets its result be changed.
+func step(ctx context.Context, writes bool, send func(context.Context) error, spell func(error) (command, reply string)) error {
+	p := passageOf(ctx)
+	if p == nil {
+		return send(ctx)
+	}
+	fault := p.gate.Before(writes)
+	err := send(context.WithValue(ctx, key{}, nil)) // a new connection's greeting is not the claim's
+	if p.after(fault, func() (string, string) { return spell(err) }); fault == scenarios.LostReply {
+		return ErrLostReply
+	}
+	return err
+}
+
+// Request takes a request that may write through the gate, as one command.
+func Request(ctx context.Context, send func(context.Context) error) error {
+	return step(ctx, true, send, func(error) (string, string) { return "request", "" })
 }

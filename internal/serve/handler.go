@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"sync/atomic"
 
 	"seckill/internal/hook"
@@ -63,7 +64,7 @@ func (h *handler) claim(ctx context.Context, w http.ResponseWriter, p params) {
 		fail(w, http.StatusBadRequest, errors.New("say who is claiming: /claim?user=ID"))
 		return
 	}
-	if known := h.joined(p.sale); known != nil && known.soldOut.Load() {
+	if known := h.joined(p.sale); known != nil && known.soldOut.Load() && !h.knowsResends(p) {
 		conclude(w, scenarios.SoldOut, nil)
 		return
 	}
@@ -75,13 +76,22 @@ func (h *handler) claim(ctx context.Context, w http.ResponseWriter, p params) {
 	conclude(w, outcome, err)
 }
 
+// knowsResends reports whether the request may be one that the strategy has already granted.
+func (h *handler) knowsResends(p params) bool {
+	return p.claim != "" && slices.Contains(h.Entry.Survives, scenarios.Retries)
+}
+
 func (h *handler) decide(ctx context.Context, p params) (scenarios.Outcome, error) {
 	defer h.gateway.leave()
 	sale, err := h.join(ctx, p.sale)
 	if err != nil {
 		return scenarios.Failed, err
 	}
-	decided, err := sale.Claim(ctx, scenarios.Claim{ID: h.claims.Add(1), User: p.user})
+	claim := scenarios.Claim{ID: h.claims.Add(1), User: p.user}
+	if h.knowsResends(p) {
+		claim.ID = p.claimID()
+	}
+	decided, err := sale.Claim(ctx, claim)
 	switch {
 	case err != nil && decided.Outcome != scenarios.Failed:
 		return scenarios.Unknown, err

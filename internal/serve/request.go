@@ -2,6 +2,8 @@ package serve
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +25,14 @@ const (
 var saleName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 // params is what a request asks about.
-type params struct{ sale, user string }
+type params struct{ sale, user, claim string }
+
+// claimID gives a request that is sent again the same id, on any instance. The
+// user is part of it, so that nobody can ask for another's answer.
+func (p params) claimID() int64 {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", p.user, p.claim))
+	return int64(binary.BigEndian.Uint64(digest[:]) >> 1)
+}
 
 // readParams takes each parameter from the query, or else from a JSON or form body.
 func readParams(w http.ResponseWriter, r *http.Request) (p params, err error) {
@@ -39,7 +48,7 @@ func readParams(w http.ResponseWriter, r *http.Request) (p params, err error) {
 		}
 		return cmp.Or(query.Get(name), form.Get(name))
 	}
-	p = params{sale: cmp.Or(get("sale"), defaultSale), user: get("user")}
+	p = params{sale: cmp.Or(get("sale"), defaultSale), user: get("user"), claim: get("claim")}
 	switch {
 	case !saleName.MatchString(p.sale):
 		return p, errors.New("sale must be 1 to 64 letters, digits, - or _")

@@ -31,16 +31,13 @@ func Run(ctx context.Context, cfg *config.Serve, ready func(url string, store ba
 	}
 	defer func() { _ = listener.Close() }()
 
-	store, info, err := cfg.Open(ctx, cfg.Entry.Backend, backend.Load{
+	store, info, err := cfg.OpenFor(ctx, cfg.Entry, backend.Load{
 		Clients: int(min(cmp.Or(cfg.MaxInFlight, connections), connections)), Timeout: cfg.Timeout, Together: true,
 	})
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	if err := info.Offers(cfg.Entry); err != nil {
-		return err
-	}
 	sales := newSales(cfg, store)
 	if err := sales.warm(ctx); err != nil {
 		return err

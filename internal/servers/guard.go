@@ -7,12 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 )
 
 // A killed process cannot clean up, but the system closes its pipes. So the
 // server is the child of a guard: a second copy of this program that waits for
-// its input to close, then kills the server and removes its directory.
+// its input to close, then kills the server and removes its directory. A byte on
+// that input has it kill the server and start it again.
 
 const guardVariable = "SECKILL_GUARDED_DIR"
 
@@ -28,24 +30,24 @@ func init() {
 	os.Exit(0)
 }
 
-// startGuard returns the server's log, and a function that ends it.
-func startGuard(dir, path string, args []string) (log io.Reader, stop func(), err error) {
+// startGuard returns the server's log, the guard's input, and a function that ends both.
+func startGuard(dir, path string, args []string) (log io.Reader, input io.Writer, stop func(), err error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	cmd := exec.Command(self, append([]string{path}, args...)...)
 	cmd.Env = append(os.Environ(), guardVariable+"="+dir)
 	cmd.SysProcAttr = ownGroup() // Ctrl-C must leave the server up for the audit
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	if log, err = cmd.StdoutPipe(); err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	cmd.Stderr = cmd.Stdout
-	return log, func() {
+	return log, lifeline, func() {
 		_ = lifeline.Close()
 		_ = cmd.Wait() // however the guard ended, nothing is left to do
 	}, cmd.Start()
@@ -56,16 +58,21 @@ func guard(dir, path string, args []string) error {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	raiseFileLimit()
 
-	server := exec.Command(path, args...)
-	server.Dir, server.Stdout, server.Stderr = dir, os.Stdout, os.Stdout
-	server.SysProcAttr = tiedToParent()
-	if err := server.Start(); err != nil {
-		return errors.Join(err, os.RemoveAll(dir))
+	for again := true; again; {
+		server := exec.Command(path, args...)
+		server.Dir, server.Stdout, server.Stderr = dir, os.Stdout, os.Stdout
+		server.SysProcAttr = tiedToParent()
+		if err := server.Start(); err != nil {
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+		var restart atomic.Bool
+		go func() {
+			n, _ := os.Stdin.Read(make([]byte, 1))
+			restart.Store(n > 0)
+			kill(server.Process)
+		}()
+		_ = server.Wait() // it has logged its own reasons
+		again = restart.Load()
 	}
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		kill(server.Process)
-	}()
-	_ = server.Wait() // it has logged its own reasons
 	return os.RemoveAll(dir)
 }

@@ -17,9 +17,16 @@ func Mongo(ctx context.Context) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := becomePrimary(ctx, server); err != nil {
+	if err := becomePrimary(ctx, server, true); err != nil {
 		server.Stop()
 		return nil, fmt.Errorf("mongod did not become a replica set: %w", err)
+	}
+	restart := server.Restart
+	server.Restart = func(ctx context.Context) error {
+		if err := restart(ctx); err != nil {
+			return err
+		}
+		return becomePrimary(ctx, server, false)
 	}
 	return server, nil
 }
@@ -45,7 +52,7 @@ func StandaloneMongo(ctx context.Context, extra ...string) (*Server, error) {
 	return server, nil
 }
 
-func becomePrimary(ctx context.Context, server *Server) error {
+func becomePrimary(ctx context.Context, server *Server, initiate bool) error {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	client, err := mongo.Connect(options.Client().ApplyURI(server.URL).SetServerMonitoringMode(options.ServerMonitoringModePoll))
@@ -55,9 +62,11 @@ func becomePrimary(ctx context.Context, server *Server) error {
 	defer func() { _ = client.Disconnect(ctx) }()
 
 	admin := client.Database("admin")
-	members := bson.A{bson.M{"_id": 0, "host": server.Addr}}
-	if err := admin.RunCommand(ctx, bson.M{"replSetInitiate": bson.M{"_id": "seckill", "members": members}}).Err(); err != nil {
-		return err
+	if initiate {
+		members := bson.A{bson.M{"_id": 0, "host": server.Addr}}
+		if err := admin.RunCommand(ctx, bson.M{"replSetInitiate": bson.M{"_id": "seckill", "members": members}}).Err(); err != nil {
+			return err
+		}
 	}
 	for {
 		var hello struct {

@@ -1,4 +1,4 @@
-// Package servers starts throwaway Redis and MongoDB servers on loopback. Each
+// Package servers starts throwaway servers on loopback. Each real one
 // runs under a guard process, so none outlives seckill, however seckill ends.
 package servers
 
@@ -28,6 +28,10 @@ type Server struct {
 
 	// Stop kills the server and removes its data. It may be called again.
 	Stop func()
+
+	// Restart kills the server outright, starts it again on the same port and
+	// files, and returns when it takes writes. It is nil for an embedded one.
+	Restart func(context.Context) error
 }
 
 // program is how to start one kind of server.
@@ -64,36 +68,51 @@ func (p program) startOnce(ctx context.Context, path string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, stop, err := startGuard(dir, path, p.args(port, dir))
+	log, guard, stop, err := startGuard(dir, path, p.args(port, dir))
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 
 	// Only the server's own log proves that the port is its own.
-	listening := make(chan error, 1)
+	starts := make(chan error, 1)
 	go func() {
-		listening <- awaitLine(log, p.ready)
+		lines := bufio.NewScanner(log)
+		for err := error(nil); err == nil; {
+			err = awaitLine(lines, p.ready)
+			select {
+			case starts <- err:
+			default: // nobody asked for this start
+			}
+		}
 		_, _ = io.Copy(io.Discard, log) // or a full pipe would stall the server
 	}()
-	select {
-	case err = <-listening:
-	case <-time.After(startLimit):
-		err = fmt.Errorf("it was not listening after %v", startLimit)
-	case <-ctx.Done():
-		err = ctx.Err()
+	listening := func(ctx context.Context) error {
+		select {
+		case err := <-starts:
+			return err
+		case <-time.After(startLimit):
+			return fmt.Errorf("it was not listening after %v", startLimit)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	if err != nil {
+	if err := listening(ctx); err != nil {
 		stop()
 		return nil, err
 	}
-	return &Server{Addr: net.JoinHostPort("127.0.0.1", port), Stop: sync.OnceFunc(stop)}, nil
+	return &Server{Addr: net.JoinHostPort("127.0.0.1", port), Stop: sync.OnceFunc(stop), Restart: func(ctx context.Context) error {
+		if _, err := guard.Write([]byte{0}); err != nil {
+			return err
+		}
+		return listening(ctx)
+	}}, nil
 }
 
 // awaitLine reads a log up to the ready line. If the log ends first, the error
 // is the likeliest line to say why.
-func awaitLine(log io.Reader, ready string) error {
+func awaitLine(lines *bufio.Scanner, ready string) error {
 	cause, fatal := "it ended without a word", false
-	for lines := bufio.NewScanner(log); lines.Scan(); {
+	for lines.Scan() {
 		line := strings.TrimSpace(lines.Text())
 		switch {
 		case strings.Contains(line, ready):

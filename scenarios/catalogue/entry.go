@@ -9,6 +9,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"seckill/scenarios"
+	"seckill/scenarios/dualsale"
+	"seckill/scenarios/kafkasale"
 	"seckill/scenarios/mongosale"
 	"seckill/scenarios/redissale"
 )
@@ -22,6 +24,13 @@ type Entry struct {
 	Does     string             `json:"does"`
 	Why      string             `json:"why"` // why it is safe or racy
 
+	// Survives is the faults under which it is still meant to be safe. A restart
+	// of Redis counts only if Redis saves each write before it replies.
+	Survives []scenarios.Fault `json:"survives"`
+
+	// UndoneBy is the fault that Under found a safe strategy racy for.
+	UndoneBy scenarios.Fault `json:"-"`
+
 	Needs  Needs  `json:"-"`
 	Lesson Lesson `json:"-"`
 
@@ -33,6 +42,8 @@ type Entry struct {
 type Needs struct {
 	Dedicated  bool  // a Redis connection for each claim in flight
 	ReplicaSet bool  // MongoDB transactions
+	Mongo      bool  // MongoDB too, for the records of what Redis grants
+	Consumer   bool  // it is a scenarios.Background
 	MaxStock   int64 // 0 for no limit of its own
 }
 
@@ -48,6 +59,14 @@ type Lesson struct {
 	Inside bool
 }
 
+// Uses returns the strategy's backends, the one that decides first.
+func (e Entry) Uses() []scenarios.Backend {
+	if e.Needs.Mongo {
+		return []scenarios.Backend{e.Backend, scenarios.Mongo}
+	}
+	return []scenarios.Backend{e.Backend}
+}
+
 // Explain returns the command that shows the strategy's orderings.
 func (e Entry) Explain() string {
 	return fmt.Sprintf("seckill explain --scenario=%s --strategy=%s --backend=%s", e.Scenario, e.Name, e.Backend)
@@ -57,6 +76,7 @@ func (e Entry) Explain() string {
 type Stores struct {
 	Redis redis.UniversalClient
 	Mongo *mongo.Database
+	Kafka *kafkasale.Cluster
 }
 
 // onRedis makes the entry of a strategy type that embeds the Redis sale.
@@ -64,10 +84,7 @@ func onRedis[S interface {
 	~struct{ *redissale.Sale }
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
-	return Entry{
-		Scenario: scenario, Backend: scenarios.Redis, Name: name, Expect: expect, Does: does, Why: why, Lesson: lessonOf[S](scenario),
-		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{redissale.Join(s.Redis, sale)} },
-	}
+	return entry(scenario, scenarios.Redis, name, expect, does, why, func(s Stores, sale scenarios.Sale) S { return S{redissale.Join(s.Redis, sale)} })
 }
 
 // onMongo makes the entry of a strategy type that embeds the MongoDB sale.
@@ -75,9 +92,25 @@ func onMongo[S interface {
 	~struct{ *mongosale.Sale }
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
+	return entry(scenario, scenarios.Mongo, name, expect, does, why, func(s Stores, sale scenarios.Sale) S { return S{mongosale.Join(s.Mongo, sale)} })
+}
+
+// onBoth makes the entry of a safe strategy that decides in Redis and keeps its records in MongoDB.
+func onBoth[S interface {
+	~struct{ *dualsale.Sale }
+	scenarios.Strategy
+}](scenario scenarios.Scenario, name, does, why string) Entry {
+	join := func(s Stores, sale scenarios.Sale) S { return S{dualsale.Join(s.Redis, s.Mongo, sale)} }
+	e := entry(scenario, scenarios.Redis, name, scenarios.Safe, does, why, join)
+	e.Needs.Mongo = true
+	return e
+}
+
+func entry[S scenarios.Strategy](scenario scenarios.Scenario, on scenarios.Backend, name string, expect scenarios.Expect, does, why string, join func(Stores, scenarios.Sale) S) Entry {
 	return Entry{
-		Scenario: scenario, Backend: scenarios.Mongo, Name: name, Expect: expect, Does: does, Why: why, Lesson: lessonOf[S](scenario),
-		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return S{mongosale.Join(s.Mongo, sale)} },
+		Scenario: scenario, Backend: on, Name: name, Expect: expect, Does: does, Why: why, Survives: usuallySurvived(expect),
+		Needs: Needs{Consumer: reflect.TypeFor[S]().Implements(reflect.TypeFor[scenarios.Background]())}, Lesson: lessonOf[S](scenario),
+		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return join(s, sale) },
 	}
 }
 

@@ -18,7 +18,8 @@ import (
 type counter struct {
 	Sale    string   `bson:"sale"`
 	Issued  int64    `bson:"issued"`
-	Holders []string `bson:"holders,omitempty"` // only in CombinedAtomic
+	Holders []string `bson:"holders,omitempty"` // only in CombinedAtomic and Idempotent
+	Claims  []int64  `bson:"claims,omitempty"`  // only in Idempotent
 }
 
 type grant struct {

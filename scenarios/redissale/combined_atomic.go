@@ -28,5 +28,5 @@ func (s CombinedAtomic) Setup(ctx context.Context) error { return s.setupWith(ct
 // Claim runs the script.
 func (s CombinedAtomic) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {
 	keys := []string{s.counter, s.userKey(c)}
-	return scriptOutcome(combinedScript.Run(ctx, s.rdb, keys, s.stock, c.ID, int64(ttl.Seconds())))
+	return ScriptOutcome(combinedScript.Run(ctx, s.rdb, keys, s.stock, c.ID, int64(ttl.Seconds())))
 }

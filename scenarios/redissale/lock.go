@@ -14,8 +14,6 @@ import (
 // outlives its lock: one claim at a time checks and writes.
 type Lock struct{ *Sale }
 
-const lockTTL = 10 * time.Second
-
 // A lock that expired may be another claim's by now, so only its holder deletes it.
 var unlockScript = redis.NewScript(`
 if redis.call('GET', KEYS[1]) == ARGV[1] then
@@ -29,7 +27,7 @@ func (s Lock) Setup(ctx context.Context) error { return s.setupWith(ctx, unlockS
 // Claim waits for the lock, checks and writes, and releases it.
 func (s Lock) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {
 	return retry.WhileBusy(ctx, 4*time.Millisecond, 500*time.Millisecond, func() (scenarios.Outcome, error) {
-		locked, err := s.rdb.SetNX(ctx, s.lock, c.ID, lockTTL).Result()
+		locked, err := s.rdb.SetNX(ctx, s.lock, c.ID, s.lockTTL).Result()
 		if err != nil {
 			s.unlock(ctx, c)
 			return scenarios.Failed, err

@@ -28,8 +28,8 @@ func firstWriteFailed(err error) (scenarios.Outcome, error) {
 	return scenarios.Unknown, err
 }
 
-// scriptOutcome reads a script's reply, which is the name of an outcome.
-func scriptOutcome(reply *redis.Cmd) (outcome scenarios.Outcome, err error) {
+// ScriptOutcome reads a script's reply, which is the name of an outcome.
+func ScriptOutcome(reply *redis.Cmd) (outcome scenarios.Outcome, err error) {
 	name, err := reply.Text()
 	if err != nil {
 		return firstWriteFailed(err)

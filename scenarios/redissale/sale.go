@@ -1,13 +1,15 @@
 // Package redissale holds the Redis strategies, one to a file.
 //
-// A sale's keys are seckill:{ID}:issued, seckill:{ID}:user:USER and
-// seckill:{ID}:lock. All expire, and their hash tag keeps them on one cluster node.
+// A sale's keys are seckill:{ID}: followed by issued, user:USER, lock, grants
+// or holders. All expire, and their hash tag keeps them on one cluster node.
 package redissale
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -22,8 +24,9 @@ type Sale struct {
 	rdb      redis.UniversalClient
 	scenario scenarios.Scenario
 	stock    int64
+	lockTTL  time.Duration
 
-	counter, lock, users string
+	counter, lock, users, grants, holders string
 }
 
 // Join names the sale's keys. The client must not resend commands: a second
@@ -31,8 +34,8 @@ type Sale struct {
 func Join(rdb redis.UniversalClient, sale scenarios.Sale) *Sale {
 	prefix := Prefix(sale)
 	return &Sale{
-		rdb: rdb, scenario: sale.Scenario, stock: sale.Stock,
-		counter: prefix + "issued", lock: prefix + "lock", users: prefix + "user:",
+		rdb: rdb, scenario: sale.Scenario, stock: sale.Stock, lockTTL: cmp.Or(sale.LockTTL, scenarios.DefaultLockTTL),
+		counter: prefix + "issued", lock: prefix + "lock", users: prefix + "user:", grants: prefix + "grants", holders: prefix + "holders",
 	}
 }
 
@@ -84,7 +87,7 @@ func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 
 // Remove deletes the sale's keys.
 func (s *Sale) Remove(ctx context.Context) error {
-	if err := s.rdb.Del(ctx, s.counter, s.lock).Err(); err != nil || !s.scenario.LimitsUsers() {
+	if err := s.rdb.Del(ctx, s.counter, s.lock, s.grants, s.holders).Err(); err != nil || !s.scenario.LimitsUsers() {
 		return err
 	}
 	return s.scanUsers(ctx, func(keys []string) error { return s.rdb.Del(ctx, keys...).Err() })

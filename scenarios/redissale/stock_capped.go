@@ -23,5 +23,5 @@ func (s StockCapped) Setup(ctx context.Context) error { return s.setupWith(ctx, 
 
 // Claim runs the script.
 func (s StockCapped) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {
-	return scriptOutcome(cappedScript.Run(ctx, s.rdb, []string{s.counter}, s.stock))
+	return ScriptOutcome(cappedScript.Run(ctx, s.rdb, []string{s.counter}, s.stock))
 }

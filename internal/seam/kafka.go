@@ -1,0 +1,18 @@
+package seam
+
+import (
+	"context"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// KafkaProducer makes each send a command. franz-go's own hooks run on its
+// goroutines, and cannot change a result.
+type KafkaProducer struct{ *kgo.Client }
+
+// ProduceSync takes the records through the gate together.
+func (k KafkaProducer) ProduceSync(ctx context.Context, records ...*kgo.Record) kgo.ProduceResults {
+	return kgo.ProduceResults{{Err: Request(ctx, func(ctx context.Context) error {
+		return k.Client.ProduceSync(ctx, records...).FirstErr()
+	})}}
+}

@@ -1,0 +1,17 @@
+package servers
+
+import (
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+)
+
+// EmbeddedKafka starts kfake, an imitation of a Kafka broker, inside this process.
+func EmbeddedKafka() (*Server, error) {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(1))
+	if err != nil {
+		return nil, err
+	}
+	addr := cluster.ListenAddrs()[0]
+	return &Server{Addr: addr, URL: addr, Stop: sync.OnceFunc(cluster.Close)}, nil
+}
