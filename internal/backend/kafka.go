@@ -66,7 +66,7 @@ func openKafka(ctx context.Context, brokers *KafkaBrokers, load Load) (store, In
 	}
 	b.options = []kgo.Opt{
 		kgo.SeedBrokers(b.brokers...), kgo.DialTimeout(ReachLimit),
-		kgo.MetadataMinAge(50 * time.Millisecond), // a new topic may be unknown at first, and the default wait is 5 s
+		kgo.MetadataMinAge(10 * time.Millisecond), // a new topic may be unknown at first, and the default wait is 5 s
 	}
 	producer := append(slices.Clone(b.options),
 		kgo.ProducerLinger(0), // the default adds 10 ms to each claim
@@ -107,7 +107,8 @@ func (b *kafkaStore) warm(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, adminLimit)
 	defer cancel()
 	for _, client := range []*kgo.Client{b.claims, b.admin} {
-		if _, _, err := client.ProducerID(ctx); err != nil {
+		_, _, err := client.ProducerID(ctx)
+		if err = errors.Join(err, client.EnsureProduceConnectionIsOpen(ctx)); err != nil {
 			return fmt.Errorf("opening connections to Kafka: %w", err)
 		}
 	}

@@ -31,7 +31,7 @@ func ParseRedis(text string) (*RedisURL, error) {
 	}
 	parsed, err := parseRedis(text)
 	if err != nil {
-		return nil, malformed(text, err, "redis://[user:password@]host:port[/db], rediss://... for TLS, or embedded")
+		return nil, malformed(text, err, "redis://host:port[/db], rediss://... for TLS, or embedded")
 	}
 	return parsed, nil
 }
@@ -84,7 +84,7 @@ func ParseMongo(text string) (*MongoURL, error) {
 		err = options.Client().ApplyURI(text).Validate()
 	}
 	if err != nil {
-		return nil, malformed(text, err, "mongodb://[user:password@]host:port[/database]")
+		return nil, malformed(text, err, "mongodb://host:port[/database]")
 	}
 	if parsed.WNumberSet && parsed.WNumber == 0 {
 		return nil, errors.New("w=0 turns off the replies that seckill checks; remove it")
@@ -95,7 +95,7 @@ func ParseMongo(text string) (*MongoURL, error) {
 // malformed leaves out the parser's words if they could quote part of a password.
 func malformed(text string, cause error, form string) error {
 	if redact.HasSecret(text) {
-		return fmt.Errorf("the URL is malformed; use %s, and percent-encode any of @ : / ? # %% in a password", form)
+		return fmt.Errorf("the URL is malformed; percent-encode any of @ / ? # %% and colons in a password, and use %s", form)
 	}
 	return fmt.Errorf("the URL is malformed (%w); use %s", cause, form)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ const (
 )
 
 var injected = []scenarios.Fault{scenarios.LostReply, scenarios.Crash, scenarios.Pause, scenarios.Restart}
+
+var decimalComma = regexp.MustCompile(`\d,\d`)
 
 // FaultOptions is the flags that make things go wrong.
 type FaultOptions struct {
@@ -47,15 +50,15 @@ func parseFaults(texts []string) (specs fault.Specs, err error) {
 		if len(items) == 0 {
 			return nil, errors.New("--fault is empty")
 		}
+		if decimalComma.MatchString(text) {
+			return nil, fmt.Errorf("--fault %q: write a share with a point, as in 0.05", text)
+		}
 		for _, item := range items {
 			parts := strings.Split(item, ":")
 			for i := range parts {
 				parts[i] = strings.TrimSpace(parts[i])
 			}
 			kind, err := Pick("fault", parts[0], injected...)
-			if err != nil && '0' <= cmp.Or(parts[0], " ")[0] && parts[0][0] <= '9' {
-				err = fmt.Errorf("--fault %q: write a share with a point, as in 0.05", text)
-			}
 			if err != nil {
 				return nil, err
 			}

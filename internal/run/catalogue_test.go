@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"seckill/internal/servers"
@@ -24,11 +25,11 @@ func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 	t.Helper()
 	const claims, stock = 403, 20
 	for _, e := range catalogue.All() {
-		if e.Backend != backend {
+		if e.Backend != backend || e.Needs.Mongo && !strings.Contains(server, "--mongo") {
 			continue
 		}
 		t.Run(string(e.Scenario)+"/"+e.Name, func(t *testing.T) {
-			args := fmt.Sprintf("--scenario=%s --strategy=%s --c=64 --n=%d --stock=%d %s", e.Scenario, e.Name, claims, stock, server)
+			args := fmt.Sprintf("--scenario=%s --strategy=%s --backend=%s --c=64 --n=%d --stock=%d %s", e.Scenario, e.Name, backend, claims, stock, server)
 			res := only(t, seckill(t, args))
 			for try := 0; e.Expect == scenarios.Racy && res.Status == scenarios.Held && try < 60; try++ {
 				res = only(t, seckill(t, args))
@@ -60,10 +61,10 @@ func checkRacy(t *testing.T, res report.Result) {
 }
 
 func TestCatalogueOnRedis(t *testing.T) {
-	server := testenv.Redis(t)
+	urls := "--redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
 	for _, mode := range []string{"shared", "dedicated"} {
 		t.Run(mode, func(t *testing.T) {
-			testCatalogue(t, scenarios.Redis, "--redis="+server.URL+" --redis-connections="+mode)
+			testCatalogue(t, scenarios.Redis, urls+" --redis-connections="+mode)
 		})
 	}
 }
@@ -72,12 +73,16 @@ func TestCatalogueOnMongo(t *testing.T) {
 	testCatalogue(t, scenarios.Mongo, "--mongo="+testenv.Mongo(t).URL)
 }
 
+func TestCatalogueOnKafkaOrKfake(t *testing.T) {
+	testCatalogue(t, scenarios.Kafka, "--kafka="+testenv.Kafka(t))
+}
+
 func TestCatalogueOnEmbeddedMiniredis(t *testing.T) {
 	testCatalogue(t, scenarios.Redis, "--redis="+testenv.Keep(t)(servers.Embedded()).URL)
 }
 
 func TestOneAtATimeEveryStrategyIsRight(t *testing.T) {
-	r := seckill(t, "--strategy=all --c=1 --n=40 --stock=5 --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
+	r := seckill(t, "--strategy=all --c=1 --n=40 --stock=5 --kafka="+testenv.Kafka(t)+" --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
 	if r.Verdict != report.Pass || len(r.Results) != len(catalogue.All()) {
 		t.Fatalf("%s with %d results: %s", r.Verdict, len(r.Results), r.Headline)
 	}

@@ -39,6 +39,9 @@ func TestEveryStrategyIsExplained(t *testing.T) {
 	redis := testenv.Redis(t)
 	urls := " --redis=" + redis.URL + " --mongo=" + testenv.Mongo(t).URL
 	for _, e := range catalogue.All() {
+		if e.Backend == scenarios.Kafka {
+			continue
+		}
 		t.Run(fmt.Sprint(e.Backend, "/", e.Scenario, "/", e.Name), func(t *testing.T) {
 			args := e.Explain() + urls + " --max-orderings=100"
 			if e.Expect == scenarios.Safe {
@@ -72,6 +75,29 @@ func TestEveryStrategyIsExplained(t *testing.T) {
 	}
 	if left := redisClient(t, redis).Keys(t.Context(), "*").Val(); len(left) > 0 {
 		t.Errorf("keys left: %v", left)
+	}
+}
+
+func TestFaultsArePlacedInTheOrderings(t *testing.T) {
+	urls := " --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	for args, breaks := range map[string]bool{
+		"--scenario=stock --strategy=atomic --fault=lost-reply":                                       false,
+		"--scenario=stock --strategy=atomic --fault=lost-reply --retries=1":                           true,
+		"--scenario=stock --strategy=atomic --fault=lost-reply --retries=1 --backend=mongo":           true,
+		"--scenario=stock --strategy=idempotent --fault=lost-reply --fault=crash --retries=1":         false,
+		"--scenario=stock --strategy=idempotent --fault=lost-reply --retries=1 --backend=mongo":       false,
+		"--scenario=stock --strategy=lock --fault=crash --max-orderings=60":                           false,
+		"--scenario=stock --strategy=transaction --fault=crash --fault=lost-reply --max-orderings=60": false,
+		"--scenario=combined --strategy=gate-then-issue --fault=crash":                                true,
+		"--scenario=combined --strategy=write-behind --fault=crash":                                   false,
+	} {
+		l := learn(t, explanation(t, args+urls))
+		if breaks != (l.Broken > 0) || breaks && l.Rules[scenarios.PhantomGrants] == 0 {
+			t.Errorf("%s: %s", args, l.Headline)
+		}
+		if again := learn(t, explanation(t, l.Command+urls)); breaks != (again.Broken > 0) {
+			t.Errorf("%s: %s", l.Command, again.Headline)
+		}
 	}
 }
 

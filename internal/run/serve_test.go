@@ -95,6 +95,9 @@ func TestTwoInstancesShareASale(t *testing.T) {
 func TestEveryStrategyCanBeJoinedInMidSale(t *testing.T) {
 	urls := " --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
 	for i, e := range catalogue.All() {
+		if e.Needs.Consumer {
+			continue
+		}
 		args := fmt.Sprintf("--scenario=%s --backend=%s --strategy=%s --stock=2 --max-in-flight=2", e.Scenario, e.Backend, e.Name)
 		var got []int
 		for _, users := range []string{"a", "abc"} {
@@ -108,6 +111,17 @@ func TestEveryStrategyCanBeJoinedInMidSale(t *testing.T) {
 		want := map[scenarios.Scenario]string{scenarios.PerUser: "[200 409 200 200]", scenarios.Stock: "[200 200 410 410]", scenarios.Combined: "[200 409 200 410]"}
 		if fmt.Sprint(got) != want[e.Scenario] {
 			t.Errorf("%s: %v, want %s", args, got, want[e.Scenario])
+		}
+	}
+}
+
+func TestAServiceWithAnIdempotencyKeySurvivesResends(t *testing.T) {
+	redis := testenv.Redis(t).URL
+	for strategy, want := range map[string]scenarios.Status{"idempotent": scenarios.Held, "atomic": scenarios.Broken} {
+		url, _ := instance(t, "--scenario=stock --stock=20 --strategy="+strategy+" --redis="+redis)
+		res := only(t, seckill(t, "--scenario=stock --stock=20 --c=16 --n=200 --fault=lost-reply:0.02 --retries=5 --url="+url+"/claim?sale={{sale}}&user={{user}}&claim={{claim}}"))
+		if res.Status != want || res.Injected.Resent == 0 {
+			t.Errorf("%s is %s (%s), with %v", strategy, res.Status, res.Reason, res.Injected)
 		}
 	}
 }

@@ -41,6 +41,8 @@ func Run(ctx context.Context, gate Gate, work func(context.Context) error) (err 
 	defer func() {
 		if p.gate == nil {
 			_, err = recover(), ErrCrashed
+		} else if errors.Is(err, ErrLostReply) { // a driver adds words about a time-out that never was
+			err = ErrLostReply
 		}
 	}()
 	return work(context.WithValue(ctx, key{}, p))

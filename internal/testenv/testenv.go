@@ -45,6 +45,16 @@ func StandaloneMongo(tb testing.TB, extra ...string) *servers.Server {
 	return Keep(tb)(servers.StandaloneMongo(tb.Context(), extra...))
 }
 
+// Kafka returns the real brokers that SECKILL_TEST_KAFKA names, or else starts the kfake imitation.
+func Kafka(tb testing.TB) string {
+	tb.Helper()
+	if brokers := os.Getenv("SECKILL_TEST_KAFKA"); brokers != "" {
+		return brokers
+	}
+	tb.Log("on kfake; SECKILL_TEST_KAFKA names a real broker")
+	return Keep(tb)(servers.EmbeddedKafka()).Addr
+}
+
 // Keep takes the outcome of starting a server, and stops it after the test.
 func Keep(tb testing.TB) func(*servers.Server, error) *servers.Server {
 	tb.Helper()
