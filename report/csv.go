@@ -48,7 +48,8 @@ func cells(r *Report, res Result) []cell {
 		unsent, late = &p.Unsent, &p.Late
 	}
 	return slices.Concat(all, latencyCells("", res.Latency), latencyCells("service_", res.Service),
-		[]cell{numberCell("unsent", unsent), numberCell("late", late)}, faultCells(res), []cell{textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)})
+		[]cell{numberCell("unsent", unsent), numberCell("late", late)}, faultCells(res),
+		[]cell{numberCell("workers", new(int64(res.Workers))), numberCell("start_skew_ms", res.StartSkewMS), textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)})
 }
 
 func faultCells(res Result) []cell {

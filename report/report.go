@@ -102,6 +102,8 @@ type Settings struct {
 	TimeoutMS     float64          `json:"timeout_ms"`
 	Schedule      *Schedule        `json:"schedule"` // nil in a closed load
 
+	Workers int `json:"workers"` // 0 if seckill's own process sent the claims
+
 	Faults     []string `json:"faults"` // as in --fault
 	Retries    int      `json:"retries"`
 	Durability string   `json:"redis_durability,omitempty"` // of a throwaway Redis that saves, or is restarted
@@ -191,6 +193,12 @@ type Figures struct {
 	// DrainMS is how long a strategy's consumer went on after the last claim, and of
 	// several sales the longest. It is nil without a consumer.
 	DrainMS *float64 `json:"drain_ms"`
+
+	// With workers, StartSkewMS is from the first one's release to the last one's, and
+	// ClockBoundMS the most that two of their clocks can have differed. Of several
+	// sales, each is the largest.
+	StartSkewMS  *float64 `json:"start_skew_ms"`
+	ClockBoundMS *float64 `json:"clock_bound_ms"`
 
 	// Undecided has the latency of shed, failed and unknown claims, if any.
 	Undecided map[scenarios.Outcome]Latency `json:"undecided_latency_ms"`

@@ -32,6 +32,9 @@ func sentences(res Result) (said []string) {
 	default:
 		said = append(said, "Inconclusive: "+res.Reason+".")
 	}
+	if res.Workers > 1 && res.StartSkewMS != nil && res.ClockBoundMS != nil {
+		said = append(said, fmt.Sprintf("The workers began within %s, on clocks that agree within %s.", millis(*res.StartSkewMS), millis(*res.ClockBoundMS)))
+	}
 	return slices.Concat(said, faultSentences(res), undecided(res), pacingSentences(res), res.Notes)
 }
 

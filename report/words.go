@@ -27,7 +27,7 @@ func verdictWord(r *Report) string {
 func sections(r *Report) (groups [][]Result) {
 	places := map[string]int{}
 	for _, res := range r.Results {
-		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule, res.Faults, res.Retries)
+		key := fmt.Sprint(title([]Result{res}), *cmp.Or(res.Stock, new(int64)), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule, res.Faults, res.Retries, res.Workers)
 		if _, ok := places[key]; !ok {
 			places[key], groups = len(groups), append(groups, nil)
 		}
@@ -133,6 +133,9 @@ func settings(results []Result) string {
 	}
 	if !swept(results) {
 		parts = append(parts, atOnce)
+	}
+	if fullest.Workers > 0 {
+		parts = append(parts, "from "+counted(int64(fullest.Workers), "worker"))
 	}
 	return strings.Join(append(parts, faultWords(fullest.Settings)...), ", ")
 }

@@ -33,7 +33,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	cobra.EnableCaseInsensitive = true
-	root.AddCommand(runCommand(), sweepCommand(), explainCommand(), listCommand(), configsCommand(), serveCommand(), reportCommand(), compareCommand(), checkCommand())
+	root.AddCommand(runCommand(), sweepCommand(), explainCommand(), listCommand(), configsCommand(), serveCommand(), reportCommand(), compareCommand(), checkCommand(), workerCommand())
 	completeValues(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())

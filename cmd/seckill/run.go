@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"seckill/internal/config"
@@ -23,6 +25,9 @@ claims arrive on a schedule instead, and latency runs from their arrival.
 --fault makes things go wrong at the drivers' hooks. "seckill list" says which
 faults each strategy is meant to survive.
 
+--workers divides each sale among several processes, and with --image among the
+pods of a Kubernetes Job.
+
 --url aims the burst at your own HTTP service, and --lua at your own script.
 A CONDITION is tests joined by &&: status=409, status=2xx, json.data.code=0,
 json.data>0, json.code!=0, 'body~sold out'. For a script, a bare value will do.
@@ -33,6 +38,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 130 or 143 a signal.`,
   seckill run --scenario=stock --backend=redis --rate=20000 --duration=10s
   seckill run --scenario=stock --strategy=atomic,idempotent --fault=lost-reply:0.05 --retries=2
   seckill run --redis=redis://localhost:6379 --strict --format=json
+  seckill run --redis="$SECKILL_REDIS" --workers=8 --image=example.com/seckill:1.0
   seckill run --config ci --threshold 'p99<50ms' --out junit.xml --out report.html
   seckill run --scenario=combined --stock=100 --url 'http://localhost:8080/claim?user={{user}}'
   seckill run --scenario=combined --lua claim.lua`,
@@ -46,6 +52,10 @@ func running(options *config.Options) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		cfg, err := options.Resolve()
 		if err != nil {
+			return err
+		}
+		if cfg.DryRun {
+			_, err := io.WriteString(cmd.OutOrStdout(), run.Manifests(cfg))
 			return err
 		}
 		ctx := untilSignal(cmd.Context())

@@ -42,7 +42,7 @@ type Account struct {
 // Table is the accounts that a sale needs.
 type Table struct {
 	Accounts []Account
-	columns  []string
+	Columns  []string
 }
 
 // Value returns an account's cell in one of the used columns.
@@ -50,7 +50,7 @@ func (t *Table) Value(a *Account, column string) string {
 	if column == userColumn {
 		return a.User
 	}
-	return a.Cells[slices.Index(t.columns, column)]
+	return a.Cells[slices.Index(t.Columns, column)]
 }
 
 // Read returns the first n accounts, or all if there are fewer.
@@ -93,7 +93,7 @@ func (f File) read(text io.Reader, n int64) (*Table, error) {
 		return nil, err
 	}
 
-	table, seen := &Table{columns: l.columns}, map[string]int{}
+	table, seen := &Table{Columns: l.columns}, map[string]int{}
 	for r, err := range rows(text, l.separator) {
 		if err != nil {
 			return nil, err

@@ -26,6 +26,9 @@ const (
 
 	// adminConns leaves one connection for a ping or an audit while a consumer waits on another.
 	adminConns = 2
+
+	// WorkerConns is the most that a worker opens to one Redis, besides one for each client.
+	WorkerConns = 2*adminConns + sharedConns
 )
 
 // ErrNotInstalled means that no URL was given and there is no server to start.
@@ -33,6 +36,10 @@ var ErrNotInstalled = errors.New("mongod is not on PATH; install MongoDB or give
 
 // ErrNoAudit is an audit's way to say that there is nothing to read, by design.
 var ErrNoAudit = errors.New("there is no audit")
+
+// ErrStrangers comes with an audit that is sound only if the sale was over beforehand.
+// Far likelier it lists another column, or another sale, than every coupon gone astray.
+var ErrStrangers = errors.New("none of its holders is a user of this sale; list them as {{user}} spells them, or print only the number")
 
 // BadInput is a mistake in one of the user's files that only a set-up can find.
 type BadInput struct{ Err error }
@@ -61,6 +68,11 @@ type Servers struct {
 // Given reports whether the user said where a store is.
 func (s Servers) Given(name scenarios.Backend) bool {
 	return map[scenarios.Backend]bool{scenarios.Redis: s.Redis != nil, scenarios.Mongo: s.Mongo != nil, scenarios.Kafka: s.Kafka != nil}[name]
+}
+
+// Starts reports whether seckill would start the store, or an imitation of it.
+func (s Servers) Starts(name scenarios.Backend) bool {
+	return !s.Given(name) || name == scenarios.Redis && s.Redis.Embedded || name == scenarios.Kafka && len(*s.Kafka) == 0
 }
 
 // Open connects to one of the stores.
@@ -107,7 +119,8 @@ type Info struct {
 	Server     string // its name and version
 	Embedded   bool
 	Throwaway  bool
-	Standalone bool // a MongoDB without transactions
+	URL        string // of a throwaway server
+	Standalone bool   // a MongoDB without transactions
 
 	// AuditedApart is true if the audit works even when the server is gone.
 	AuditedApart bool
@@ -142,6 +155,9 @@ type Load struct {
 	Clients   int           // claims in flight
 	Timeout   time.Duration // per claim
 	Dedicated bool          // a Redis connection for each client
+
+	// Others is how many connections other processes will open to a throwaway server.
+	Others int
 
 	Sales, Claims, Clicks int64
 

@@ -62,7 +62,7 @@ func openKafka(ctx context.Context, brokers *KafkaBrokers, load Load) (store, In
 		if err != nil {
 			return nil, info, err
 		}
-		b.brokers, b.stop, info = KafkaBrokers{server.Addr}, server.Stop, Info{Server: "kfake", Embedded: true, Throwaway: true}
+		b.brokers, b.stop, info = KafkaBrokers{server.Addr}, server.Stop, Info{Server: "kfake", Embedded: true, Throwaway: true, URL: server.Addr}
 	}
 	b.options = []kgo.Opt{
 		kgo.SeedBrokers(b.brokers...), kgo.DialTimeout(ReachLimit),

@@ -53,7 +53,7 @@ func (b *mongoStore) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.info.Throwaway, b.stop, b.restart = true, server.Stop, server.Restart
+	b.info.Throwaway, b.info.URL, b.stop, b.restart = true, server.URL, server.Stop, server.Restart
 	b.url, err = ParseMongo(server.URL)
 	return err
 }

@@ -58,7 +58,7 @@ func (b *redisStore) start(ctx context.Context) error {
 	var server *servers.Server
 	err := exec.ErrNotFound
 	if b.url == nil {
-		args := []string{"--maxclients", strconv.Itoa(b.load.Clients + spareFiles)}
+		args := []string{"--maxclients", strconv.Itoa(b.load.Clients + b.load.Others + spareFiles)}
 		if saves := b.load.Durability; saves == EverySecond || saves == Always {
 			args = append(args, "--appendonly", "yes", "--appendfsync", string(saves))
 		}
@@ -71,7 +71,7 @@ func (b *redisStore) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.info.Throwaway, b.stop, b.restart = true, server.Stop, server.Restart
+	b.info.Throwaway, b.info.URL, b.stop, b.restart = true, server.URL, server.Stop, server.Restart
 	b.url, err = ParseRedis(server.URL)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"seckill/internal/accounts"
 	"seckill/internal/consumer"
 	"seckill/internal/load"
 	"seckill/scenarios"
@@ -39,10 +40,20 @@ type Sale struct {
 	// User names the sale's users once it is set up. If nil, the plan does.
 	User func(i int64) string
 
+	// Users is where Setup puts the sale's users, and where a process that joins
+	// it must put the same. It is nil if the plan names them.
+	Users *Users
+
 	// Mask hides the sale's secrets in a reply. It may be nil.
 	Mask func(string) string
 
 	Data string // where the sale's data is
+}
+
+// Users is who claims in a sale at a user's service: made-up numbers, or accounts from a file.
+type Users struct {
+	First, Count int64
+	Table        *accounts.Table // nil for numbers
 }
 
 // Reset makes a strategy's sale as it was before its first claim.

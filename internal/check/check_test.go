@@ -203,7 +203,7 @@ func TestJustifiedRefusalsAreNotKept(t *testing.T) {
 		start := time.Duration(i)
 		c.Add(scenarios.Record{Claim: scenarios.Claim{ID: int64(i), User: fmt.Sprint(i / 4)}, Start: start, End: start + 9, Outcome: outcome})
 	}
-	if kept := len(c.grants) + len(c.unexplained) + len(c.earlySoldOut.steps) + len(c.overlap.spans); kept != 10 {
+	if kept := len(c.grants) + len(c.unexplained) + len(c.earlySoldOut.Steps) + len(c.overlap.spans); kept != 10 {
 		t.Errorf("the checker keeps %d records, want only the 10 grants", kept)
 	}
 }

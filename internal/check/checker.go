@@ -60,6 +60,8 @@ type Checker struct {
 	goneBy       time.Duration
 	earlySoldOut times
 	firstSoldOut scenarios.Record
+
+	doubt time.Duration // how far apart two records' clocks may be
 }
 
 // New returns a checker for one sale.
@@ -103,10 +105,7 @@ func (c *Checker) Merge(other *Checker) {
 	c.overlap.merge(other.overlap)
 	c.unknown = append(c.unknown, other.unknown...)
 	for _, r := range other.grants {
-		if r.GrantID != "" {
-			r = other.orders[order{r.User, r.GrantID}]
-		}
-		c.addGrant(r)
+		c.addGrant(other.earliest(r))
 	}
 	for _, replies := range other.unexplained {
 		for _, r := range replies {
@@ -114,12 +113,24 @@ func (c *Checker) Merge(other *Checker) {
 		}
 	}
 	for end := range other.earlySoldOut.all() {
-		c.earlySoldOut.add(end)
+		if end < c.goneBy {
+			c.earlySoldOut.add(end)
+		}
 	}
 	if byEnd(other.firstSoldOut, c.firstSoldOut) < 0 {
 		c.firstSoldOut = other.firstSoldOut
 	}
 }
+
+// Doubt says that the records come from clocks which may be this far apart. A
+// refusal is then false only if it is too early by more.
+func (c *Checker) Doubt(bound time.Duration) { c.doubt = bound }
+
+// Outcomes counts the records so far.
+func (c *Checker) Outcomes() Outcomes { return c.outcomes }
+
+// mayFollow reports whether a reply that ended at end can have seen a claim that began at start.
+func (c *Checker) mayFollow(end, start time.Duration) bool { return end+c.doubt >= start }
 
 func (c *Checker) addGrant(r scenarios.Record) scenarios.Outcome {
 	c.addHolder(r)

@@ -20,6 +20,14 @@ func (c *Checker) repeats(r scenarios.Record) bool {
 	return known
 }
 
+// earliest returns the record that stands for a grant.
+func (c *Checker) earliest(r scenarios.Record) scenarios.Record {
+	if r.GrantID == "" {
+		return r
+	}
+	return c.orders[order{r.User, r.GrantID}]
+}
+
 // backdateOrders moves each named grant to the earliest claim that can have won
 // it. That may be an unknown one, whose order a later click then saw.
 func (c *Checker) backdateOrders() {
@@ -36,7 +44,7 @@ func (c *Checker) backdateOrders() {
 		if r.GrantID == "" {
 			continue
 		}
-		r = c.orders[order{r.User, r.GrantID}]
+		r = c.earliest(r)
 		if unknown, ok := firstUnknown[r.User]; ok {
 			r.Start = min(r.Start, unknown.Start)
 		}

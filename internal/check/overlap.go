@@ -9,8 +9,8 @@ import (
 )
 
 type span struct {
-	user       string
-	start, end time.Duration
+	User       string
+	Start, End time.Duration
 }
 
 // overlap finds out whether any two decided claims ran at the same time, and
@@ -49,21 +49,23 @@ func (o *overlap) add(s span) {
 func (o *overlap) merge(other overlap) {
 	o.claims = o.claims || other.claims
 	o.clicks = o.clicks || other.clicks
-	o.spans = append(o.spans, other.spans...)
+	for _, s := range other.spans {
+		o.add(s)
+	}
 }
 
 func (o *overlap) search() {
 	slices.SortFunc(o.spans, func(a, b span) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
 	// Until the first overlap, the span before is also the one that ends last.
 	previousEnd := map[string]time.Duration{}
 	for i, s := range o.spans {
-		o.claims = o.claims || i > 0 && s.start < o.spans[i-1].end
+		o.claims = o.claims || i > 0 && s.Start < o.spans[i-1].End
 		if o.wantClicks {
-			end, ok := previousEnd[s.user]
-			o.clicks = o.clicks || ok && s.start < end
-			previousEnd[s.user] = s.end
+			end, ok := previousEnd[s.User]
+			o.clicks = o.clicks || ok && s.Start < end
+			previousEnd[s.User] = s.End
 		}
 	}
 	o.searchAt = 2 * len(o.spans)

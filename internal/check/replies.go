@@ -61,7 +61,7 @@ func (c *Checker) falseSoldOut(grants []scenarios.Record) Violation {
 	gone := c.sale.goneAt(grants)
 	var count int64
 	for end := range c.earlySoldOut.all() {
-		if end < gone {
+		if !c.mayFollow(end, gone) {
 			count++
 		}
 	}
@@ -72,7 +72,7 @@ func (c *Checker) falseSoldOut(grants []scenarios.Record) Violation {
 	if !c.sale.Scenario.LimitsStock() {
 		return witness(count, name(refused)+" was told sold out in a sale with no limit on stock", refused)
 	}
-	next := slices.IndexFunc(grants, func(r scenarios.Record) bool { return r.Start > refused.End })
+	next := slices.IndexFunc(grants, func(r scenarios.Record) bool { return !c.mayFollow(refused.End, r.Start) })
 	begun, claims := len(grants), []scenarios.Record{refused}
 	if next >= 0 {
 		begun, claims = next, append(claims, grants[next])
@@ -97,7 +97,7 @@ func (c *Checker) falseAlreadyClaimed(grants []scenarios.Record) Violation {
 	for user, replies := range c.unexplained {
 		grant, holds := firstGrant[user]
 		for _, r := range replies {
-			if holds && r.End >= grant.Start {
+			if holds && c.mayFollow(r.End, grant.Start) {
 				continue
 			}
 			if count++; count == 1 || byEnd(r, refused) < 0 {

@@ -61,7 +61,7 @@ func (c *Checker) candidates() (needed, optional []scenarios.Record) {
 		_, holds := c.heldSince[r.User]
 		first := !seen[r.User]
 		seen[r.User] = true
-		explains := func(reply scenarios.Record) bool { return reply.End >= r.Start }
+		explains := func(reply scenarios.Record) bool { return c.mayFollow(reply.End, r.Start) }
 		switch {
 		case c.sale.Scenario.LimitsUsers() && (holds || !first):
 		case first && slices.ContainsFunc(c.unexplained[r.User], explains):

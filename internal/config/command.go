@@ -10,6 +10,7 @@ import (
 
 	"seckill/internal/redact"
 	"seckill/internal/request"
+	"seckill/scenarios"
 )
 
 // command is the command line that repeats the run. A value that may hold a
@@ -24,7 +25,7 @@ func (o *Options) command(s *Suite) string {
 		if name == "concurrency" || name == "claims" {
 			name = f.Shorthand
 		}
-		fromEnv := inEnvironment(name) && slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Service == nil })
+		fromEnv := inEnvironment(name) && slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.reads(name) })
 		if !f.Changed && !fromEnv || slices.Contains([]string{"seed", "format", "out", "history"}, name) || (name == "mongo" || name == "kafka") && o.given("lua") {
 			return
 		}
@@ -48,6 +49,18 @@ func (o *Options) command(s *Suite) string {
 		}
 	})
 	return strings.Join(append(words, fmt.Sprintf("--seed=%d", s.Seed)), " ")
+}
+
+// reads reports whether one of the serverFlags bears on the run.
+func (r *Run) reads(flag string) bool {
+	server, forPods := strings.CutPrefix(flag, "worker-")
+	if forPods && (r.Fleet == nil || r.Fleet.Cluster == nil) {
+		return false
+	}
+	if server == "rendezvous" {
+		return r.Fleet != nil
+	}
+	return r.Service == nil && (!forPods || r.Given(scenarios.Backend(server)))
 }
 
 // word spells a flag, with the variable source in place of a value that may be secret.
@@ -74,7 +87,7 @@ func mayBeSecret(flag, value string) bool {
 	switch flag {
 	case "header", "setup", "audit": // no pattern finds the password in a command
 		return true
-	case "redis", "mongo":
+	case "redis", "mongo", "rendezvous", "worker-redis", "worker-mongo", "worker-rendezvous":
 		return redact.HasSecret(value)
 	case "url", "poll-url":
 		return strings.Contains(value, "@") || redact.Parameters(request.Literal(value)) != nil

@@ -191,7 +191,7 @@ func (e *Explain) checkFiles() error {
 func (e *Explain) Burst() (suite *Suite) {
 	r := &Run{
 		Jobs: []Job{{Entry: e.Entry, Named: true, Required: true}}, Servers: e.Servers,
-		Concurrency: 256, Claims: 512, Stock: 100, Clicks: 8, Rounds: 5, Timeout: explore.PlayLimit,
+		Load: Load{Concurrency: 256, Claims: 512, Stock: 100, Clicks: 8, Timeout: explore.PlayLimit}, Rounds: 5,
 	}
 	return &Suite{Runs: []*Run{r}, Command: fmt.Sprintf("seckill run --scenario=%s --strategy=%s --backend=%s --c=%d --n=%d --clicks=%d --rounds=%d",
 		e.Entry.Scenario, e.Entry.Name, e.Entry.Backend, r.Concurrency, r.Claims, r.Clicks, r.Rounds)}

@@ -134,7 +134,7 @@ func (r *Run) checkFaults(job Job) error {
 	least := int64(1)
 	for _, spec := range r.Faults {
 		if spec.Kind != scenarios.Pause { // each may cost a coupon, and one must be left to race for
-			least++
+			least += int64(max(r.Workers, 1))
 		}
 	}
 	switch restarts := r.Faults.Has(scenarios.Restart); {

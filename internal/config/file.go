@@ -25,7 +25,7 @@ const (
 )
 
 // wholeFileKeys bear on the one report, so a single run cannot have them.
-var wholeFileKeys = []string{"format", "out", "baseline", "tolerance", "history", "strict", "seed"}
+var wholeFileKeys = []string{"format", "out", "baseline", "tolerance", "history", "strict", "seed", "dry-run"}
 
 // file is a config: settings that all its runs share, and each run's own.
 type file struct {

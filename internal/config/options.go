@@ -22,6 +22,7 @@ type Options struct {
 
 	ScheduleOptions
 	FaultOptions
+	WorkerOptions
 
 	RedisConnections string `yaml:"redis-connections"`
 	Keep             bool
@@ -86,6 +87,8 @@ func bind(flags *pflag.FlagSet, sweep bool) *Options {
 	o.ServiceOptions.bind(flags)
 	flags.StringVar(&o.Lua, "lua", "", "run your own script, from this `file`, on Redis")
 	o.ReplyOptions.bind(flags)
+
+	o.WorkerOptions.bind(flags)
 	return o
 }
 

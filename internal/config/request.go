@@ -9,7 +9,6 @@ import (
 
 	"seckill/internal/httptarget"
 	"seckill/internal/request"
-	"seckill/internal/textfile"
 )
 
 func (o *ServiceOptions) resolveRequests(s *httptarget.Service) (err error) {
@@ -49,7 +48,7 @@ func (o *ServiceOptions) body() (*string, error) {
 	parts := slices.Clone(o.Data)
 	for i, part := range parts {
 		if path, isFile := strings.CutPrefix(part, "@"); isFile {
-			text, err := textfile.Read(path, largestFile)
+			text, err := o.read(path)
 			if err != nil {
 				return nil, err
 			}
@@ -64,7 +63,7 @@ func (o *ServiceOptions) resolveTLS(s *httptarget.Service) error {
 	if o.CACert == "" {
 		return nil
 	}
-	pem, err := textfile.Read(o.CACert, largestFile)
+	pem, err := o.read(o.CACert)
 	if err != nil {
 		return fmt.Errorf("--cacert: %w", err)
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"seckill/internal/backend"
@@ -26,22 +27,36 @@ type Run struct {
 
 	backend.Servers
 	Service *httptarget.Service // nil without --url
+	Fleet   *Fleet              // nil without --workers
 
-	Concurrency, Rounds   int
+	Load
+	Rounds     int
+	Settle     time.Duration
+	Keep       bool
+	Durability backend.Durability
+	swept      bool
+
+	Demands
+}
+
+// Load is how the claims of each sale are sent, by all workers together.
+type Load struct {
+	Workers, Concurrency  int
 	Claims, Stock, Clicks int64
-	Timeout, Settle       time.Duration
-	Dedicated, Keep       bool
+	Timeout               time.Duration
+	Dedicated             bool
 
 	Schedule *plan.Schedule // nil in a closed load
 	Backlog  int64
-	swept    bool
 
-	Faults     fault.Specs
-	Retries    int
-	Durability backend.Durability
-	LockTTL    time.Duration
+	Faults  fault.Specs
+	Retries int
+	LockTTL time.Duration
+}
 
-	Demands
+// Uses reports whether any job needs that backend.
+func (r *Run) Uses(name scenarios.Backend) bool {
+	return slices.ContainsFunc(r.Jobs, func(job Job) bool { return slices.Contains(job.Uses(), name) })
 }
 
 // Subject names a job's result.
@@ -73,7 +88,7 @@ func (r *Run) Settings(job Job) report.Settings {
 	s := report.Settings{
 		Expect: cmp.Or(r.Expect, job.Expect), Concurrency: r.Concurrency, Connections: "dedicated", Clicks: r.Clicks,
 		PlannedClaims: r.Claims, PlannedRounds: r.Rounds, TimeoutMS: float64(r.Timeout) / 1e6, Schedule: r.described(),
-		Faults: []string{}, Retries: r.Retries,
+		Workers: r.Workers, Faults: []string{}, Retries: r.Retries,
 	}
 	for _, spec := range r.Faults {
 		s.Faults = append(s.Faults, spec.String())
@@ -98,7 +113,7 @@ func (o *Options) resolveRun() (_ *Run, err error) {
 	if r.Demands, err = o.DemandOptions.Resolve(o.flags); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveFaults, o.resolveTarget, o.applyFaults, o.checkThresholds} {
+	for _, step := range []func(*Run) error{o.resolveLoad, o.resolveFaults, o.resolveTarget, o.resolveFleet, o.applyFaults, o.checkThresholds} {
 		if err := step(r); err != nil {
 			return nil, err
 		}

@@ -29,14 +29,11 @@ func resolveServers(flags *pflag.FlagSet) (s backend.Servers, err error) {
 // parseURL returns nil if neither the flag nor its variable is set. An empty one
 // is a mistake: falling back would test some other server than was meant.
 func parseURL[URL backend.RedisURL | backend.MongoURL | backend.KafkaBrokers](flag *pflag.Flag, parse func(string) (*URL, error)) (*URL, error) {
-	source, text, set := "--"+flag.Name, flag.Value.String(), flag.Changed
+	source, text, set := serverText(flag)
 	if !set {
-		source = variable(flag.Name)
-		if text, set = os.LookupEnv(source); !set {
-			return nil, nil
-		}
+		return nil, nil
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	if text == "" {
 		return nil, fmt.Errorf("%s is empty; give a URL, or leave it unset to have seckill start a server", source)
 	}
 	url, err := parse(text)
@@ -44,6 +41,17 @@ func parseURL[URL backend.RedisURL | backend.MongoURL | backend.KafkaBrokers](fl
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return url, nil
+}
+
+// serverFlags may each come from a variable.
+var serverFlags = []string{"redis", "mongo", "kafka", "rendezvous", "worker-redis", "worker-mongo", "worker-kafka", "worker-rendezvous"}
+
+func serverText(flag *pflag.Flag) (source, text string, set bool) {
+	if source, text, set = "--"+flag.Name, flag.Value.String(), flag.Changed; !set {
+		source = variable(flag.Name)
+		text, set = os.LookupEnv(source)
+	}
+	return source, strings.TrimSpace(text), set
 }
 
 func variable(flag string) string {

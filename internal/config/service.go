@@ -37,6 +37,8 @@ type ServiceOptions struct {
 	Queued  []string
 	PollURL string
 	GrantID string
+
+	texts map[string]string // of the input files, by path
 }
 
 var serviceFlags = []string{
@@ -45,6 +47,7 @@ var serviceFlags = []string{
 }
 
 func (o *ServiceOptions) bind(flags *pflag.FlagSet) {
+	o.texts = map[string]string{}
 	flags.StringVar(&o.URL, "url", "", "claim from your own service at this `URL`; {{user}}, {{claim}} and {{sale}} are filled in")
 	flags.StringVarP(&o.Method, "method", "X", "POST", "the request's `method`")
 	flags.StringArrayVarP(&o.Header, "header", "H", nil, "a request `header`, as 'Name: value'; repeatable")

@@ -15,7 +15,6 @@ import (
 
 	"seckill/internal/gate"
 	"seckill/internal/redact"
-	"seckill/scenarios"
 )
 
 // Suite is one `seckill run` or `seckill sweep`: runs that end in one report.
@@ -26,6 +25,7 @@ type Suite struct {
 	Baseline *gate.Baseline // nil without one
 	History  string         // a folder, or empty
 	Strict   bool
+	DryRun   bool
 	Seed     int64
 	Command  string // repeats it
 }
@@ -64,7 +64,11 @@ func (o *Options) resolveSuite(f *file) (*Suite, error) {
 			return nil, err
 		}
 		for _, r := range runs {
-			r.Name = name
+			if r.Name = name; r.Fleet != nil {
+				if err := r.checkShares(); err != nil {
+					return nil, layered.blame(err)
+				}
+			}
 		}
 		s.Runs, all = append(s.Runs, runs...), append(all, layered)
 	}
@@ -75,7 +79,7 @@ func (o *Options) resolveSuite(f *file) (*Suite, error) {
 			return nil, first.blame(first.idle[flag])
 		}
 	}
-	if s.Strict, s.Seed = first.Strict, first.Seed; !first.given("seed") {
+	if s.Strict, s.DryRun, s.Seed = first.Strict, first.DryRun, first.Seed; !first.given("seed") {
 		s.Seed = rand.Int64N(10_000)
 	}
 	inputs := []string{first.Baseline, o.Config}
@@ -126,7 +130,7 @@ func (o *Options) over(f *file, own layer) (_ *Options, err error) {
 
 func inEnvironment(flag string) bool {
 	_, set := os.LookupEnv(variable(flag))
-	return set && slices.Contains(scenarios.Backends(), scenarios.Backend(flag))
+	return set && slices.Contains(serverFlags, flag)
 }
 
 func copyFlag(from, to *pflag.Flag) error {

@@ -7,7 +7,6 @@ import (
 
 	"seckill/internal/luatarget"
 	"seckill/internal/reply"
-	"seckill/internal/textfile"
 	"seckill/scenarios"
 )
 
@@ -52,7 +51,7 @@ func (o *Options) resolveScript(r *Run) error {
 	if err != nil {
 		return err
 	}
-	source, err := textfile.Read(o.Lua, largestFile)
+	source, err := o.read(o.Lua)
 	if err != nil {
 		return fmt.Errorf("--lua: %w", err)
 	}

@@ -83,7 +83,7 @@ func flagsOf(s report.Settings) []string {
 		fmt.Sprint("--clicks=", s.Clicks), fmt.Sprint("--rounds=", s.PlannedRounds), fmt.Sprintf("--timeout=%gms", s.TimeoutMS),
 		"--redis-connections=" + s.Connections, "--expect=" + string(s.Expect), schedule,
 		"--fault=" + cmp.Or(strings.Join(s.Faults, ","), "(none)"), fmt.Sprint("--retries=", s.Retries), "--redis-durability=" + cmp.Or(s.Durability, "none"),
-		fmt.Sprintf("--lock-ttl=%gms", cmp.Or(s.LockTTLMS, float64(scenarios.DefaultLockTTL)/1e6)),
+		fmt.Sprintf("--lock-ttl=%gms", cmp.Or(s.LockTTLMS, float64(scenarios.DefaultLockTTL)/1e6)), fmt.Sprint("--workers=", s.Workers),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"seckill/internal/fault"
 	"seckill/internal/hook"
 	"seckill/internal/load"
+	"seckill/internal/result"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -58,6 +59,10 @@ type Run struct {
 	Pacing   *load.Pacing   `json:"pacing,omitempty"`
 	Injected *fault.Tally   `json:"injected,omitempty"`
 	Drain    *time.Duration `json:"drain_ns,omitempty"`
+	Timing   *result.Timing `json:"timing,omitempty"`
+
+	// Incomplete is true if a worker may have sent claims that it never handed in.
+	Incomplete bool `json:"incomplete,omitempty"`
 }
 
 func parseHeader(line []byte) (h Header, err error) {

@@ -133,9 +133,7 @@ func (c *claim) decide(outcome scenarios.Outcome, r reply.Reply) {
 			return
 		}
 	}
-	if c.answer.Outcome = outcome; outcome == scenarios.Granted {
-		c.granted.Store(true)
-	}
+	c.answer.Outcome = outcome
 }
 
 // keep masks before it cuts, since half a token would no longer be found.

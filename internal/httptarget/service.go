@@ -81,12 +81,11 @@ type sale struct {
 	users         users
 	secrets       []string // of the requests, apart from the accounts
 	claims, polls *client
-	granted       atomic.Bool
 }
 
 func (b *target) Join(_ context.Context, _ catalogue.Entry, about scenarios.Sale) (*backend.Sale, error) {
-	s := &sale{target: b, about: about, users: users{first: b.nextUser, count: b.load.Users()}, secrets: b.Request.Secrets}
-	b.nextUser += s.users.count
+	s := &sale{target: b, about: about, users: users{Users: backend.Users{First: b.nextUser, Count: b.load.Users()}}, secrets: b.Request.Secrets}
+	b.nextUser += s.users.Count
 	s.claims = newClient(b.Request.Origin, b.TLS, b.load.Clients)
 	s.polls = s.claims
 	conns := b.load.Clients
@@ -100,7 +99,7 @@ func (b *target) Join(_ context.Context, _ catalogue.Entry, about scenarios.Sale
 	return &backend.Sale{
 		Setup: s.setup, Warm: s.warm, Claim: s.claim, Audit: s.audit, Cut: s.cut, Leave: s.cut,
 		Remove: func(context.Context) error { return nil },
-		User:   s.users.name, Mask: s.mask,
+		User:   s.users.name, Users: &s.users.Users, Mask: s.mask,
 	}, backend.CheckFiles(conns)
 }
 
@@ -132,6 +131,7 @@ func (s *sale) setup(ctx context.Context) error {
 // only some connections: both are results.
 func (s *sale) warm(ctx context.Context) error {
 	defer s.noteAnswer()
+	s.users.index()
 	for _, c := range slices.Compact([]*client{s.claims, s.polls}) {
 		err := c.warm(ctx)
 		if err != nil && c.idle.empty() && !errors.Is(err, syscall.ECONNREFUSED) {
@@ -155,9 +155,8 @@ func (s *sale) audit(ctx context.Context) (scenarios.Audit, error) {
 		return audit, err
 	}
 	audit, allStrangers := s.users.rename(audit)
-	if overBeforehand := s.Setup == "" && !s.granted.Load(); allStrangers && !overBeforehand {
-		// Far likelier another column, or another sale, than every coupon gone astray.
-		return audit, errors.New("none of its holders is a user of this sale; list them as {{user}} spells them, or print only the number")
+	if allStrangers {
+		return audit, backend.ErrStrangers
 	}
 	return audit, nil
 }

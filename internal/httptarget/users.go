@@ -14,13 +14,11 @@ import (
 	"seckill/scenarios"
 )
 
-// users is who claims in one sale: made-up numbers, or accounts from a file.
-// Records and reports know an account only by its line, as in "#17", since any
-// of its cells may be a token.
+// users is who claims in one sale. Records and reports know an account only by
+// its line, as in "#17", since any of its cells may be a token.
 type users struct {
-	first, count int64
+	backend.Users
 
-	table   *accounts.Table // nil for numbers
 	byName  map[string]*accounts.Account
 	secrets []string // every account's
 }
@@ -38,11 +36,8 @@ func readAccounts(file accounts.File, load backend.Load) (users, error) {
 	if err != nil {
 		return users{}, err
 	}
-	u := users{table: table, byName: map[string]*accounts.Account{}}
-	for i := range table.Accounts {
-		u.byName[u.name(int64(i))] = &table.Accounts[i]
-		u.secrets = append(u.secrets, spellings(table.Accounts[i].Cells)...)
-	}
+	u := users{Users: backend.Users{Table: table}}
+	u.index()
 	if found := int64(len(table.Accounts)); found < load.Users() {
 		err = fmt.Errorf("%s has too few accounts: %s claims at %s per user need %s, and it has %s", file.Path,
 			humanize.Comma(load.Claims), humanize.Comma(load.Clicks), humanize.Comma(load.Users()), humanize.Comma(found))
@@ -51,6 +46,18 @@ func readAccounts(file accounts.File, load backend.Load) (users, error) {
 		}
 	}
 	return u, err
+}
+
+// index looks through the accounts, unless it already has.
+func (u *users) index() {
+	if u.Table == nil || u.byName != nil {
+		return
+	}
+	u.byName = map[string]*accounts.Account{}
+	for i := range u.Table.Accounts {
+		u.byName[u.name(int64(i))] = &u.Table.Accounts[i]
+		u.secrets = append(u.secrets, spellings(u.Table.Accounts[i].Cells)...)
+	}
 }
 
 // CheckAccounts reads the users file ahead of its sale, unless a set-up may yet write it.
@@ -62,21 +69,21 @@ func (s *Service) CheckAccounts(claims, clicks int64) (err error) {
 }
 
 func (u *users) name(i int64) string {
-	if u.table == nil {
-		return strconv.FormatInt(u.first+i, 10)
+	if u.Table == nil {
+		return strconv.FormatInt(u.First+i, 10)
 	}
-	return "#" + strconv.Itoa(u.table.Accounts[i].Line)
+	return "#" + strconv.Itoa(u.Table.Accounts[i].Line)
 }
 
 func (u *users) value(name, column string) string {
-	if u.table == nil {
+	if u.Table == nil {
 		return name
 	}
-	return u.table.Value(u.byName[name], column)
+	return u.Table.Value(u.byName[name], column)
 }
 
 func (u *users) secretsOf(name string) []string {
-	if u.table == nil {
+	if u.Table == nil {
 		return nil
 	}
 	return spellings(u.byName[name].Cells)
@@ -84,10 +91,10 @@ func (u *users) secretsOf(name string) []string {
 
 // namer returns what names a holder that an audit lists, and says if it is a user.
 func (u *users) namer() func(holder string) (string, bool) {
-	if u.table == nil {
+	if u.Table == nil {
 		return func(holder string) (string, bool) {
 			n, err := strconv.ParseInt(holder, 10, 64)
-			return redact.Excerpt(holder), err == nil && n >= u.first && n < u.first+u.count
+			return redact.Excerpt(holder), err == nil && n >= u.First && n < u.First+u.Count
 		}
 	}
 	names := map[string]string{}

@@ -38,6 +38,9 @@ type Burst struct {
 	Backlog     int64         // the most arrivals that may wait for a client
 	Timeout     time.Duration // per claim, once it is sent
 
+	// Start is when to release the claims, and where their clock is 0. Zero means at once.
+	Start time.Time
+
 	Claim Func
 
 	// Faults is nil unless there are faults or retries.
@@ -58,6 +61,7 @@ type Burst struct {
 // Stats is what only the burst as a whole can tell.
 type Stats struct {
 	Elapsed      time.Duration // from the release to the end of the last claim
+	Released     time.Duration // after Start
 	PeakInFlight int
 	Pacing       *Pacing // nil in a closed load
 
@@ -107,11 +111,11 @@ func (b Burst) Run(ctx context.Context) Stats {
 		b.Record(record, err)
 	}
 
-	stats.PeakInFlight = int(s.peak.Load())
+	stats.PeakInFlight, stats.Released = int(s.peak.Load()), s.gate.late
 	switch {
 	case flying.Err() != nil:
 		stats.Stopped = context.Cause(flying)
-	case ended == b.Plan.Claims:
+	case ended == b.Plan.Count():
 	case ctx.Err() != nil:
 		stats.Stopped = ErrInterrupted
 	case pacer == nil:
@@ -127,19 +131,19 @@ func (b Burst) limit() time.Duration {
 	if b.Plan.Schedule == nil {
 		return Longest
 	}
-	return b.Plan.Schedule.Length() + grace
+	return b.Plan.Schedule.Length() + grace + max(time.Until(b.Start), 0)
 }
 
 // release starts the load. A closed one lets its first claims go together, and has no pacer.
 func (b Burst) release(sending context.Context, s *sender) (iter.Seq[pool.Result[arrival, Ended]], *pacer) {
 	if b.Plan.Schedule != nil {
-		s.gate = newGate(1)
+		s.gate = newGate(1, b.Start)
 		s.gate.pass(sending)
 		p := &pacer{plan: b.Plan, clients: int64(b.Concurrency), backlog: b.Backlog, began: s.gate.opened, queue: pool.NewQueue[arrival]()}
 		p.feeding.Go(func() { p.feed(sending) })
 		return pool.RunQueue(sending, b.Concurrency, p.queue, s.send), p
 	}
-	s.gate = newGate(min(int64(b.Concurrency), b.Plan.Claims))
+	s.gate = newGate(min(int64(b.Concurrency), b.Plan.Count()), b.Start)
 	return pool.Run(sending, b.Concurrency, func(yield func(arrival) bool) {
 		var turn int64
 		for claim := range b.Plan.All() {

@@ -78,7 +78,7 @@ func TestSendsExactlyThePlan(t *testing.T) {
 
 func TestTheGateWaitsForTheLastClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGate(3)
+		g := newGate(3, time.Time{})
 		passed := make(chan time.Time)
 		for range 3 {
 			time.Sleep(time.Second)

@@ -13,10 +13,12 @@ type gate struct {
 	open    atomic.Bool // spares later claims the channel
 	release chan struct{}
 	opened  time.Time
+	late    time.Duration // how long after its appointed time it opened
 }
 
-func newGate(clients int64) *gate {
-	g := &gate{release: make(chan struct{})}
+// newGate waits for the appointed time too, unless that is zero.
+func newGate(clients int64, appointed time.Time) *gate {
+	g := &gate{release: make(chan struct{}), opened: appointed}
 	g.missing.Store(clients)
 	return g
 }
@@ -27,7 +29,11 @@ func (g *gate) pass(ctx context.Context) bool {
 		return true
 	}
 	if g.missing.Add(-1) == 0 {
-		g.opened = time.Now()
+		if g.opened.IsZero() {
+			g.opened = time.Now()
+		}
+		time.Sleep(time.Until(g.opened))
+		g.late = time.Since(g.opened)
 		g.open.Store(true)
 		close(g.release)
 	}

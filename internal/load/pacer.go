@@ -114,8 +114,8 @@ func (p *pacer) ended(a arrival, start time.Duration) (wait time.Duration) {
 // feed had not got to.
 func (p *pacer) finish(sent int64, ranItsCourse bool) Pacing {
 	if p.feeding.Wait(); ranItsCourse {
-		p.pacing.UnsentLate += p.plan.Claims - p.arrived
-		p.arrived = p.plan.Claims
+		p.pacing.UnsentLate += p.plan.Count() - p.arrived
+		p.arrived = p.plan.Count()
 	}
 	p.pacing.Unsent = p.arrived - sent
 	return p.pacing

@@ -22,25 +22,36 @@ type Plan struct {
 
 	// User names each user, counted from 0. If it is nil, the seed numbers them.
 	User func(i int64) string
+
+	// Share leaves out the claims that other workers send.
+	Share Share
 }
 
 // All yields the claims in the order that they go out. A user's clicks are next
 // to each other: with users taken in rotation, the first click has long ended
 // when the second begins, and a per-user race never shows.
 func (p Plan) All() iter.Seq[scenarios.Claim] {
+	return func(yield func(scenarios.Claim) bool) {
+		claim := p.claimer()
+		for id := range p.Claims {
+			if p.has(id) && !yield(claim(id)) {
+				return
+			}
+		}
+	}
+}
+
+// claimer returns what makes a claim. It names a user once for clicks that come in a row.
+func (p Plan) claimer() func(id int64) scenarios.Claim {
 	if p.User == nil {
 		first := 100_000 + int64(rand.NewPCG(uint64(p.Seed), 0).Uint64()%900_000)
 		p.User = func(i int64) string { return strconv.FormatInt(first+i, 10) }
 	}
-	return func(yield func(scenarios.Claim) bool) {
-		var user string
-		for id := range p.Claims {
-			if id%p.Clicks == 0 {
-				user = p.User(id / p.Clicks)
-			}
-			if !yield(scenarios.Claim{ID: id, User: user}) {
-				return
-			}
+	named, name := int64(-1), ""
+	return func(id int64) scenarios.Claim {
+		if user := id / p.Clicks; user != named {
+			named, name = user, p.User(user)
 		}
+		return scenarios.Claim{ID: id, User: name}
 	}
 }

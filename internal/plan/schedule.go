@@ -62,25 +62,25 @@ func (p Plan) Arrivals() iter.Seq2[time.Duration, scenarios.Claim] {
 		if p.Schedule.Together {
 			group = p.Clicks
 		}
-		next, timeOf, total := p.shares(group), p.Schedule.clock(), p.Schedule.Claims()
+		next, timeOf, total, claim := p.progress(group), p.Schedule.clock(), p.Schedule.Claims(), p.claimer()
 		var due time.Duration
-		for claim := range p.All() {
-			if claim.ID%group == 0 {
-				due = timeOf(next(claim.ID) * total)
+		for id := range p.Claims {
+			if id%group == 0 {
+				due = timeOf(next(id) * total)
 			}
-			if !yield(due, claim) {
+			if p.has(id) && !yield(due, claim(id)) {
 				return
 			}
 		}
 	}
 }
 
-// shares returns what gives each group, by its first claim and in turn, the share
+// progress returns what gives each group, by its first claim and in turn, the part
 // of the load that has arrived with it.
 //
 // Given their number, Poisson arrivals are independent and uniform. Drawing the
 // least of those left, again and again, gives them in order and in no memory.
-func (p Plan) shares(group int64) func(first int64) float64 {
+func (p Plan) progress(group int64) func(first int64) float64 {
 	if !p.Schedule.Poisson {
 		return func(first int64) float64 { return float64(min(first+group, p.Claims)) / float64(p.Claims) }
 	}

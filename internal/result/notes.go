@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"seckill/internal/load"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -36,6 +37,8 @@ func (t *Tally) notes(res *report.Result) []string {
 		"If the service stores its grants after it replies, give --settle time to finish before the audit.")
 	add(res.Uncontested,
 		"Warning: most grants had the server to themselves, so a race for the stock had little chance to show; begin with a spike, as in --stages=50ms:20000,5s:500, or use a closed load.")
+	add(t.sum.Timing != nil && t.sum.Timing.StartSkew > load.Slack && res.Status != scenarios.Broken,
+		"Warning: the workers began over 10ms apart, so a race between them had less chance to show; give them more CPU, or raise --stock and --rounds.")
 	add(t.sum.Unaudited != "", "Lost grants and phantom grants went unchecked: "+t.sum.Unaudited+".")
 	return notes
 }

@@ -13,9 +13,9 @@ import (
 
 // Sale is what one sale came to.
 type Sale struct {
-	ID           string
+	ID string
+	Ledger
 	Findings     check.Findings
-	Meter        *Meter
 	Started      time.Time
 	Origin       time.Duration // where the records' clock stood at the start
 	Elapsed      time.Duration
@@ -23,8 +23,28 @@ type Sale struct {
 	Pacing       *load.Pacing   // nil in a closed load
 	Injected     *fault.Tally   // nil without faults and retries
 	Drain        *time.Duration // nil without a consumer
+	Incomplete   bool           // claims may have been sent that no record tells of
+	Timing       *Timing        // nil without workers, or if one was lost
 	Counter      *int64
 	Unaudited    string // why there is no audit, if that is by design
+}
+
+// Finish applies the rules, as far as the records allow. The audit is nil if there is none.
+func (s *Sale) Finish(audit *scenarios.Audit) {
+	if s.Timing != nil {
+		s.Checker.Doubt(s.Timing.ClockBound)
+	}
+	if s.Incomplete {
+		s.Findings = s.Checker.FinishPart(audit)
+	} else {
+		s.Findings = s.Checker.Finish(audit)
+	}
+}
+
+// Timing is how well the workers of a sale kept together.
+type Timing struct {
+	StartSkew  time.Duration `json:"start_skew_ns"`  // from the first one's release to the last one's
+	ClockBound time.Duration `json:"clock_bound_ns"` // the most that two of their clocks can have differed
 }
 
 // Tally adds up one strategy's sales.
@@ -38,7 +58,7 @@ type Tally struct {
 
 // NewTally returns a tally of no sales.
 func NewTally(rules check.Sale) *Tally {
-	return &Tally{rules: rules, sum: Sale{Meter: NewMeter()}, rounds: []report.Round{}}
+	return &Tally{rules: rules, sum: Sale{Ledger: Ledger{Meter: NewMeter()}}, rounds: []report.Round{}}
 }
 
 // Add takes a sale, with the conditions that it ran under.
@@ -64,6 +84,10 @@ func (t *Tally) Add(sale Sale, cond check.Conditions) {
 	}
 	if sale.Drain != nil {
 		t.sum.Drain = new(max(*cmp.Or(t.sum.Drain, sale.Drain), *sale.Drain))
+	}
+	if sale.Timing != nil {
+		worst := cmp.Or(t.sum.Timing, sale.Timing)
+		t.sum.Timing = &Timing{max(worst.StartSkew, sale.Timing.StartSkew), max(worst.ClockBound, sale.Timing.ClockBound)}
 	}
 	switch {
 	case len(t.rounds) == 1 || sale.Counter == nil:
@@ -136,6 +160,9 @@ func figures(sale Sale) report.Figures {
 	}
 	if sale.Drain != nil {
 		f.DrainMS = new(float64(*sale.Drain) / 1e6)
+	}
+	if t := sale.Timing; t != nil {
+		f.StartSkewMS, f.ClockBoundMS = new(float64(t.StartSkew)/1e6), new(float64(t.ClockBound)/1e6)
 	}
 	sale.Meter.fill(&f, sale.Elapsed)
 	return f

@@ -111,18 +111,18 @@ func (c *checker) add(path string) error {
 	into.sales = append(into.sales, known.Sale)
 
 	sale := result.Sale{
-		ID: known.Sale, Started: known.Started, Meter: result.NewMeter(), PeakInFlight: known.PeakInFlight,
+		ID: known.Sale, Started: known.Started, Ledger: result.NewLedger(rules), PeakInFlight: known.PeakInFlight,
 		Counter: known.Counter, Pacing: known.Pacing, Injected: known.Injected, Drain: known.Drain,
+		Timing: known.Timing,
 	}
-	checking, clock := check.New(rules), history.Clock{FromZero: header.Run != nil, CountPeak: known.PeakInFlight == 0}
+	clock := history.Clock{FromZero: header.Run != nil, CountPeak: known.PeakInFlight == 0}
 	var users history.Lookalikes
 	if err := reader.Each(func(record scenarios.Record) {
 		if header.Run == nil && rules.Scenario.LimitsUsers() {
 			users.Add(record.User)
 		}
 		clock.Add(record)
-		record.Outcome = checking.Add(record)
-		sale.Meter.Add(load.Ended{Record: record}, nil)
+		sale.Add(load.Ended{Record: record}, nil)
 	}); err != nil {
 		return err
 	}
@@ -136,10 +136,8 @@ func (c *checker) add(path string) error {
 	if audit == nil {
 		sale.Unaudited = known.Unaudited
 	}
-	if reader.Cut == "" {
-		sale.Findings = checking.Finish(audit)
-	} else {
-		sale.Findings = checking.FinishPart(audit)
+	sale.Incomplete = known.Incomplete || reader.Cut != ""
+	if sale.Finish(audit); reader.Cut != "" {
 		cond.Trouble = reader.Cut + ", so only rules that no missing claim could put right were checked"
 	}
 	if header.Run == nil || !known.Started.IsZero() {
@@ -153,7 +151,7 @@ func (c *checker) add(path string) error {
 // resultOf gathers the sales of one strategy and run as its rounds. A history
 // that a user made is a result of its own.
 func (c *checker) resultOf(known *history.Run, rules check.Sale, path string) *replayed {
-	subject, from := known.Subject, origin{known.Subject, known.Seed, rules, fmt.Sprint(known.Expect, known.MustBreak, known.Allowed, known.Schedule, known.Faults, known.Retries)}
+	subject, from := known.Subject, origin{known.Subject, known.Seed, rules, fmt.Sprint(known.Expect, known.MustBreak, known.Allowed, known.Schedule, known.Faults, known.Retries, known.Workers)}
 	for _, each := range c.results {
 		if known.Sale != "" && each.origin == from {
 			return each

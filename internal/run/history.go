@@ -50,7 +50,7 @@ func (j *journal) close(held result.Sale, audit *scenarios.Audit, cond check.Con
 	j.header.Audit = (*hook.Printed)(audit)
 	run := j.header.Run
 	run.PeakInFlight, run.Counter, run.Unaudited = held.PeakInFlight, held.Counter, held.Unaudited
-	run.Injected, run.Drain = held.Injected, held.Drain
+	run.Injected, run.Drain, run.Timing, run.Incomplete = held.Injected, held.Drain, held.Timing, held.Incomplete
 	run.Pacing, run.Trouble, run.Interrupted = held.Pacing, cond.Trouble, cond.Interrupted
 	if err := j.writer.Close(j.header); err != nil {
 		return fmt.Errorf("the history could not be saved: %w", err)
@@ -60,9 +60,9 @@ func (j *journal) close(held result.Sale, audit *scenarios.Audit, cond check.Con
 
 // unbegun leaves a history of no claims, so that a check of the folder learns of
 // the trouble too. If that fails, there is graver trouble to report.
-func (s *sale) unbegun(id string, cause error) check.Conditions {
+func (s *sale) unbegun(cause error) check.Conditions {
 	cond := s.conditions(cause)
-	if j, err := s.openJournal(result.Sale{ID: id}); err == nil {
+	if j, err := s.openJournal(result.Sale{ID: s.id}); err == nil {
 		_ = j.close(result.Sale{}, nil, cond)
 	}
 	return cond

@@ -12,6 +12,8 @@ import (
 	"seckill/internal/config"
 	"seckill/internal/console"
 	"seckill/internal/explore"
+	"seckill/internal/fleet"
+	"seckill/internal/redact"
 	"seckill/internal/result"
 	"seckill/report"
 	"seckill/scenarios"
@@ -25,6 +27,7 @@ type runner struct {
 	console console.Console
 	report  *report.Report
 	noted   map[string]bool
+	fleet   *fleet.Fleet // nil without workers
 
 	badInput error
 }
@@ -53,6 +56,8 @@ func Run(ctx context.Context, suite *config.Suite, out console.Console) (*report
 
 func (r *runner) jobs(ctx context.Context) {
 	stores := r.open(ctx)
+	r.muster(ctx, stores)
+	defer r.dismiss()
 	for i, job := range r.Jobs {
 		store := stores.of(job)
 		switch {
@@ -60,6 +65,8 @@ func (r *runner) jobs(ctx context.Context) {
 			r.skip(job, "the run was interrupted", true)
 		case store.unusable != nil:
 			r.skip(job, store.unusable.Error(), job.Required || store.lost)
+		case r.fleet.Err() != nil:
+			r.skip(job, redact.Excerpt(r.fleet.Err().Error()), true)
 		case store.Offers(job.Entry) != nil:
 			reason := store.Offers(job.Entry).Error()
 			r.skip(job, reason, job.Named)
@@ -74,10 +81,8 @@ func (r *runner) jobs(ctx context.Context) {
 
 // addResult says how to see a built-in strategy break, and holds a safe one to the thresholds.
 func addResult(r *report.Report, res report.Result, demands config.Demands) {
-	for _, e := range catalogue.All() {
-		if res.Status == scenarios.Broken && e.Scenario == res.Scenario && e.Backend == res.Backend && e.Name == res.Strategy {
-			res.Explain = explainCommand(e, res.Settings)
-		}
+	if e, builtIn := findEntry(res.Scenario, res.Backend, res.Strategy); builtIn && res.Status == scenarios.Broken {
+		res.Explain = explainCommand(e, res.Settings)
 	}
 	r.Results = append(r.Results, res)
 	for _, threshold := range demands.Thresholds {
@@ -115,7 +120,7 @@ func (r *runner) strategy(ctx context.Context, store *store, job config.Job) rep
 	tally := result.NewTally(r.rules(job))
 	cond := check.Conditions{Allow: r.Allow}
 	for round := 0; round < r.Rounds && cond.Trouble == "" && !cond.Interrupted; round++ {
-		s := &sale{runner: r, store: store, job: job, round: round}
+		s := &sale{runner: r, store: store, job: job, round: round, id: newID()}
 		cond = s.hold(ctx, tally)
 	}
 	tally.Fill(&res, cond)

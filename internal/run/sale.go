@@ -15,7 +15,6 @@ import (
 	"seckill/internal/backend"
 	"seckill/internal/check"
 	"seckill/internal/config"
-	"seckill/internal/fault"
 	"seckill/internal/load"
 	"seckill/internal/plan"
 	"seckill/internal/redact"
@@ -29,6 +28,7 @@ type sale struct {
 	store *store
 	job   config.Job
 	round int
+	id    string
 
 	ended atomic.Int64
 }
@@ -38,9 +38,8 @@ type sale struct {
 func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	// The audit and the clean-up outlast an interruption.
 	admin := context.WithoutCancel(ctx)
-	id := newID()
 	stop := s.console.Progress(s.status)
-	joined, err := s.store.Join(ctx, s.job.Entry, s.Sale(s.job, id))
+	joined, err := s.store.Join(ctx, s.job.Entry, s.Sale(s.job, s.id))
 	if err == nil {
 		defer s.cleanUp(admin, joined)
 		defer func() { joined.Leave() }()
@@ -48,54 +47,44 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	}
 	defer stop()
 	if ctx.Err() != nil {
-		return s.unbegun(id, load.ErrInterrupted)
+		return s.unbegun(load.ErrInterrupted)
 	}
 	if err != nil {
 		if !s.store.AuditedApart {
 			s.store.answers(admin)
 		}
-		return s.unbegun(id, err)
+		return s.unbegun(err)
 	}
 
-	checker, meter := check.New(s.rules(s.job)), result.NewMeter()
-	held := result.Sale{ID: id, Started: time.Now().UTC(), Meter: meter}
+	held := result.Sale{ID: s.id, Started: time.Now().UTC(), Ledger: result.NewLedger(s.rules(s.job))}
 	journal, err := s.openJournal(held)
 	if err != nil {
 		return s.conditions(err)
 	}
-	claims := s.Plan(s.job, s.suite.Seed+int64(s.round))
-	claims.User = joined.User
-	faults := s.injector(s.Sale(s.job, id), claims, joined)
-	background := startBackground(joined, faults)
-	stats := load.Burst{
-		Plan: claims, Concurrency: s.Concurrency, Backlog: s.Backlog, Timeout: s.Timeout,
-		Claim: joined.Claim, Cut: joined.Cut, Ping: s.store.Ping, Faults: faults, Retries: s.Retries,
-		Record: func(claim load.Ended, err error) {
-			journal.add(claim.Record)
-			claim.Outcome = checker.Add(claim.Record)
-			meter.Add(claim, err)
-			s.ended.Add(1)
-		},
-	}.Run(ctx)
+	burst := newBurst(s.Run, s.job, s.id, s.seed(), plan.Share{}, s.store, joined)
+	background := startBackground(joined, burst.Faults)
+	inWorkers, stopped := s.fire(ctx, burst, &held, journal)
 	if joined.Mask != nil {
-		meter.Mask(joined.Mask)
+		held.Meter.Mask(joined.Mask)
 	}
 
-	if errors.Is(stats.Stopped, load.ErrNoAnswers) {
-		s.store.unusable, s.store.lost = stats.Stopped, true
+	if errors.Is(stopped, load.ErrNoAnswers) {
+		s.store.unusable, s.store.lost = stopped, true
 	}
-	restartFailed := faults.Stop()
-	audit, err := s.audit(ctx, joined, background)
+	restartFailed := burst.Faults.Stop()
+	audit, err := s.audit(ctx, joined, background, held.Checker.Outcomes())
 	background.stop()
-	held.Injected, held.Drain = faults.Tally(), background.took
-	held.Findings, held.Elapsed, held.PeakInFlight, held.Pacing = checker.Finish(audit), stats.Elapsed, stats.PeakInFlight, stats.Pacing
+	if held.Injected, held.Drain = burst.Faults.Tally(), background.took; inWorkers != nil {
+		held.Injected.Add(*inWorkers)
+	}
+	held.Finish(audit)
 	switch {
 	case audit != nil:
 		held.Counter = audit.Counter
 	case errors.Is(err, backend.ErrNoAudit):
 		held.Unaudited, err = err.Error(), nil
 	}
-	cond := s.conditions(cmp.Or(restartFailed, err, stats.Stopped))
+	cond := s.conditions(cmp.Or(restartFailed, s.fleet.Err(), err, stopped))
 	if err := journal.close(held, audit, cond); err != nil {
 		cond.Trouble = cmp.Or(cond.Trouble, err.Error())
 	}
@@ -103,13 +92,7 @@ func (s *sale) hold(ctx context.Context, tally *result.Tally) check.Conditions {
 	return cond
 }
 
-// injector returns nil for a run without faults and retries.
-func (r *runner) injector(sale scenarios.Sale, claims plan.Plan, joined *backend.Sale) *fault.Injector {
-	if r.Faults == nil && r.Retries == 0 {
-		return nil
-	}
-	return fault.New(r.Faults, fault.Sale{Sale: sale, Seed: claims.Seed, Claims: claims.Claims, Clicks: claims.Clicks, Restart: joined.Restart})
-}
+func (s *sale) seed() int64 { return s.suite.Seed + int64(s.round) }
 
 // prepare connects after the set-up, which may restart a user's service.
 func (s *sale) prepare(ctx context.Context, joined *backend.Sale) error {
@@ -120,11 +103,11 @@ func (s *sale) prepare(ctx context.Context, joined *backend.Sale) error {
 	if err != nil {
 		return fmt.Errorf("the set-up failed: %w", err)
 	}
-	return joined.Warm(ctx)
+	return s.warm(ctx, joined)
 }
 
 // audit pings first, so that a dead server costs a moment and not a time-out.
-func (s *sale) audit(ctx context.Context, joined *backend.Sale, background *background) (*scenarios.Audit, error) {
+func (s *sale) audit(ctx context.Context, joined *backend.Sale, background *background, outcomes check.Outcomes) (*scenarios.Audit, error) {
 	if s.Settle > 0 {
 		select {
 		case <-time.After(s.Settle):
@@ -144,8 +127,8 @@ func (s *sale) audit(ctx context.Context, joined *backend.Sale, background *back
 	if err == nil {
 		audit, err = joined.Audit(ctx)
 	}
-	switch {
-	case err == nil:
+	switch overBeforehand := s.rules(s.job).Unprepared && outcomes[scenarios.Granted] == 0; {
+	case err == nil, overBeforehand && errors.Is(err, backend.ErrStrangers):
 		return &audit, nil
 	case errors.Is(err, backend.ErrNoAudit):
 		return nil, err

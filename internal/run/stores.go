@@ -11,6 +11,7 @@ import (
 	"seckill/internal/backend"
 	"seckill/internal/config"
 	"seckill/internal/httptarget"
+	"seckill/internal/plan"
 	"seckill/scenarios"
 )
 
@@ -90,9 +91,10 @@ func (r *runner) open(ctx context.Context) stores {
 }
 
 func (r *runner) openOne(ctx context.Context, name scenarios.Backend) (backend.Backend, backend.Info, error) {
-	load := backend.Load{
-		Clients: int(min(int64(r.Concurrency), r.Claims)), Timeout: r.Timeout, Dedicated: r.Dedicated,
-		Sales: int64(r.Rounds), Claims: r.Claims, Clicks: r.Clicks, Gated: r.Faults != nil, Durability: r.Durability,
+	load := backendLoad(r.Run, plan.Share{})
+	if r.Fleet != nil {
+		load.Clients, load.Others = 1, load.Clients+r.Workers*backend.WorkerConns
+		load.Timeout = max(load.Timeout, proofLimit) // its only claims are the proofs
 	}
 	if name == scenarios.HTTP {
 		target, info := httptarget.Open(r.Service, load)

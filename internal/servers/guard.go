@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+
+	"seckill/internal/process"
 )
 
 // A killed process cannot clean up, but the system closes its pipes. So the
@@ -36,9 +39,8 @@ func startGuard(dir, path string, args []string) (log io.Reader, input io.Writer
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	cmd := exec.Command(self, append([]string{path}, args...)...)
+	cmd := process.Command(context.Background(), self, append([]string{path}, args...)...)
 	cmd.Env = append(os.Environ(), guardVariable+"="+dir)
-	cmd.SysProcAttr = ownGroup() // Ctrl-C must leave the server up for the audit
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, nil, nil, err

@@ -2,6 +2,10 @@
 
 package servers
 
-import "syscall"
+import (
+	"syscall"
 
-func tiedToParent() *syscall.SysProcAttr { return ownGroup() }
+	"seckill/internal/process"
+)
+
+func tiedToParent() *syscall.SysProcAttr { return process.OwnGroup() }

@@ -7,8 +7,6 @@ import (
 	"syscall"
 )
 
-func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
-
 // kill ends the whole group, since the program on PATH may be a wrapper script.
 func kill(server *os.Process) { _ = syscall.Kill(-server.Pid, syscall.SIGKILL) }
 

@@ -1,13 +1,6 @@
 package servers
 
-import (
-	"os"
-	"syscall"
-)
-
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-}
+import "os"
 
 func kill(server *os.Process) { _ = server.Kill() }
 

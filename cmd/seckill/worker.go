@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"seckill/internal/console"
+	"seckill/internal/fleet"
+	"seckill/internal/launch"
+	"seckill/internal/run"
+)
+
+func workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "worker",
+		Short:  "Send one share of a run's claims; 'seckill run --workers' starts this",
+		Args:   cobra.NoArgs,
+		Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ticket, err := fleet.ParseTicket(os.Getenv(launch.TicketVariable))
+			if err != nil {
+				return err
+			}
+			index, err := strconv.Atoi(os.Getenv(launch.IndexVariable))
+			if err != nil || index < 0 || index >= ticket.Load.Workers {
+				return fmt.Errorf("%s must be from 0 to %d", launch.IndexVariable, ticket.Load.Workers-1)
+			}
+			if err := run.Work(untilSignal(cmd.Context()), ticket, index); err != nil {
+				console.Stderr().Note(err.Error())
+				return exitInconclusive
+			}
+			return nil
+		},
+	}
+}

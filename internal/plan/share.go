@@ -1,0 +1,31 @@
+package plan
+
+// Share is one worker's part of a sale. The zero value is all of it.
+//
+// A user's clicks go to the workers in pairs. Two on one worker overlap however
+// the workers' starts differ, and the next two meet them from another process.
+type Share struct{ Worker, Workers int64 }
+
+// Of returns the worker's part of a number that the workers divide evenly.
+func (s Share) Of(n int64) int64 {
+	workers := max(s.Workers, 1)
+	return (n + workers - 1 - s.Worker) / workers
+}
+
+func (p Plan) has(id int64) bool {
+	return p.Share.Workers <= 1 || (id/p.Clicks+id%p.Clicks/2)%p.Share.Workers == p.Share.Worker
+}
+
+// Count is how many claims the share has.
+func (p Plan) Count() int64 {
+	workers := max(p.Share.Workers, 1)
+	// As many users as workers give each worker one user's worth.
+	rounds := p.Claims / p.Clicks / workers
+	count := rounds * p.Clicks
+	for user := rounds * workers; user*p.Clicks < p.Claims; user++ {
+		clicks := min(p.Clicks, p.Claims-user*p.Clicks)
+		firstPair := (p.Share.Worker - user%workers + workers) % workers
+		count += clicks/(2*workers)*2 + min(max(clicks%(2*workers)-2*firstPair, 0), 2)
+	}
+	return count
+}
