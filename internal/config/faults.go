@@ -98,7 +98,7 @@ func (o *Options) applyFaults(r *Run) error {
 	if r.Faults.Has(scenarios.Restart) {
 		r.Jobs = slices.DeleteFunc(r.Jobs, func(job Job) bool { return job.Backend == scenarios.Kafka && !job.Required })
 	}
-	if !slices.ContainsFunc(r.Jobs, func(job Job) bool { return job.Name == "lock" }) {
+	if !slices.ContainsFunc(r.Jobs, func(job Job) bool { return job.Needs.Lock }) {
 		if err := o.refuse("needs --strategy=lock", "lock-ttl"); err != nil {
 			return err
 		}
@@ -149,6 +149,8 @@ func (r *Run) checkFaults(job Job) error {
 		return errors.New(restart + "; put redis-server on PATH")
 	case job.Scenario.LimitsStock() && r.Stock < least:
 		return fmt.Errorf("--stock must be %d or more, so that each --fault can strike while some is left", least)
+	case job.Scenario.LimitsUsers() && r.Claims < least*r.Clicks:
+		return fmt.Errorf("--claims must be %d or more, so that a user is left to race after each --fault has struck", least*r.Clicks)
 	}
 	return nil
 }
@@ -158,10 +160,7 @@ func (r *Run) hazards() (faults []scenarios.Fault) {
 	for _, spec := range r.Faults {
 		faults = append(faults, spec.Kind)
 	}
-	if 3*r.Faults.Of(scenarios.Pause).Length > r.Timeout { // its time can run out between two commands
-		faults = append(faults, scenarios.Crash)
-	}
-	if r.Retries > 0 && slices.ContainsFunc(faults, func(f scenarios.Fault) bool { return f != scenarios.Pause }) {
+	if r.Retries > 0 {
 		faults = append(faults, scenarios.Retries)
 	}
 	return faults

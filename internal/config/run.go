@@ -96,7 +96,7 @@ func (r *Run) Settings(job Job) report.Settings {
 	if job.Backend == scenarios.Redis && (r.Durability != backend.NoDurability || r.Faults.Has(scenarios.Restart)) {
 		s.Durability = string(r.Durability)
 	}
-	if job.Name == "lock" && r.LockTTL != scenarios.DefaultLockTTL {
+	if job.Needs.Lock && r.LockTTL != scenarios.DefaultLockTTL {
 		s.LockTTLMS = float64(r.LockTTL) / 1e6
 	}
 	if job.Backend == scenarios.Kafka || job.Backend == scenarios.Redis && !r.Dedicated && !job.Needs.Dedicated {

@@ -55,7 +55,12 @@ func (g *gate) After(func() (command, reply string)) {
 }
 
 func (g *gate) draw(kind scenarios.Fault) bool {
-	return g.random.Float64() < g.in.specs.Of(kind).Share && !g.in.over.Load()
+	select {
+	case <-g.in.stopped:
+		return false
+	default:
+		return g.random.Float64() < g.in.specs.Of(kind).Share
+	}
 }
 
 func (g *gate) struck() {
@@ -64,7 +69,7 @@ func (g *gate) struck() {
 }
 
 func (g *gate) pauseForCertain() {
-	g.in.calm.Store(true)
+	g.in.calm.Store(g.in.overtaken)
 	defer g.in.calm.Store(false)
 	g.struck()
 	g.pause()
@@ -75,5 +80,6 @@ func (g *gate) pause() {
 	select {
 	case <-time.After(g.in.specs.Of(scenarios.Pause).Length):
 	case <-g.ctx.Done():
+	case <-g.in.stopped:
 	}
 }

@@ -16,6 +16,10 @@ type Sale struct {
 	Seed           int64
 	Claims, Clicks int64
 
+	// Overtaken holds off other pauses during the certain one, so that the rest of
+	// the sale can pass the claim that is paused.
+	Overtaken bool
+
 	// Restart kills the server, and returns when it takes claims again.
 	Restart func(context.Context) error
 }
@@ -31,13 +35,12 @@ type Injector struct {
 	opening *opening
 	outage  *outage // nil without a restart
 
-	// calm holds off other pauses during the certain one, so that the rest of the
-	// sale can overtake the claim that is paused.
-	calm atomic.Bool
+	overtaken bool
+	calm      atomic.Bool // while that is happening
 
 	consumers       atomic.Uint64 // how many have been started
 	consumerCrashed atomic.Bool
-	over            atomic.Bool
+	stopped         chan struct{}
 
 	mu    sync.Mutex
 	tally *Tally
@@ -45,7 +48,7 @@ type Injector struct {
 
 // New returns the injector of one sale. Without specs it only counts resends.
 func New(specs Specs, sale Sale) *Injector {
-	in := &Injector{specs: specs, seed: uint64(sale.Seed), opening: newOpening(specs), tally: NewTally()}
+	in := &Injector{specs: specs, seed: uint64(sale.Seed), opening: newOpening(specs), overtaken: sale.Overtaken, stopped: make(chan struct{}), tally: NewTally()}
 	for _, spec := range specs {
 		in.tally.Fired[spec.Kind] = 0
 	}
@@ -71,11 +74,12 @@ func (in *Injector) Admit(ctx context.Context, turn, id int64) *Claim {
 	return c
 }
 
-// Attempt sends the claim once, and returns seam.ErrCrashed if it crashed.
-func (c *Claim) Attempt(ctx context.Context, send func(context.Context) error) error {
+// Attempt sends the claim once, and returns seam.ErrCrashed if it crashed. Begin starts its time-out.
+func (c *Claim) Attempt(begin func() context.Context, send func(context.Context) error) error {
 	if c.attempts++; c.attempts > 1 { // an application backs off until the server is back
-		_ = c.in.outage.around(ctx.Err)
+		_ = c.in.outage.around(func() error { return nil })
 	}
+	ctx := begin()
 	g := c.in.gate(ctx, uint64(c.id), c.attempts)
 	if c.attempts == 1 && c.dealt != "" {
 		g.dealt, g.strike = c.dealt, func() { c.in.opening.advance(true) }
@@ -122,13 +126,13 @@ func (in *Injector) Ping(ctx context.Context, ping func(context.Context) error) 
 	return in.outage.around(func() error { return ping(ctx) })
 }
 
-// Stop ends the faults that are left to chance, so that a consumer can catch up.
+// Stop ends the pauses, and the faults that are left to chance, so that a consumer can catch up.
 // It returns the error of a restart that failed.
 func (in *Injector) Stop() error {
 	if in == nil {
 		return nil
 	}
-	in.over.Store(true)
+	close(in.stopped)
 	return in.outage.failure()
 }
 

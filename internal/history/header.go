@@ -45,6 +45,7 @@ type Run struct {
 	Embedded   bool             `json:"embedded"`
 	Allowed    []scenarios.Rule `json:"allowed"`
 	MustBreak  bool             `json:"must_break"`
+	Demanded   scenarios.Expect `json:"demanded,omitempty"` // by --expect
 	Unprepared bool             `json:"unprepared"`
 	Seed       int64            `json:"seed"`
 	Sale       string           `json:"sale"`

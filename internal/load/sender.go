@@ -49,7 +49,7 @@ func (s *sender) make(a arrival, start time.Time) (Answer, error) {
 	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.ID)
 	defer func() { claim.End(answer.Outcome) }()
 	answer, err = Resend(s.retries, func() (attempt Answer, err error) {
-		err = claim.Attempt(s.deadlines.at(time.Now()), func(ctx context.Context) (err error) {
+		err = claim.Attempt(func() context.Context { return s.deadlines.at(time.Now()) }, func(ctx context.Context) (err error) {
 			attempt, err = s.claim(ctx, a.Claim)
 			return err
 		})

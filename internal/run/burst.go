@@ -28,7 +28,9 @@ func newBurst(cfg *config.Run, job config.Job, id string, seed int64, share plan
 		Claim: joined.Claim, Cut: joined.Cut, Ping: store.Ping, Retries: cfg.Retries,
 	}
 	if b.Plan.User, b.Plan.Share = joined.User, share; cfg.Faults != nil || cfg.Retries > 0 {
-		b.Faults = fault.New(cfg.Faults, fault.Sale{Sale: cfg.Sale(job, id), Seed: seed, Claims: cfg.Claims, Clicks: cfg.Clicks, Restart: joined.Restart})
+		b.Faults = fault.New(cfg.Faults, fault.Sale{
+			Sale: cfg.Sale(job, id), Seed: seed, Claims: cfg.Claims, Clicks: cfg.Clicks, Overtaken: job.Needs.Lock, Restart: joined.Restart,
+		})
 	}
 	return b
 }

@@ -27,6 +27,8 @@ type replayed struct {
 	tally   *result.Tally
 	cond    check.Conditions
 	sales   []string
+
+	demanded scenarios.Expect // by the run's own --expect
 }
 
 // origin is what the rounds of one result have in common.
@@ -56,6 +58,7 @@ func Check(paths []string, demands config.Demands, strict bool) (*report.Report,
 	r, interrupted := result.New(), false
 	for _, each := range c.results {
 		each.tally.Fill(&each.Result, each.cond)
+		demands.Expect = cmp.Or(c.demands.Expect, each.demanded)
 		addResult(r, each.Result, demands)
 		r.Seed, interrupted = each.origin.seed, interrupted || each.cond.Interrupted
 	}
@@ -162,7 +165,7 @@ func (c *checker) resultOf(known *history.Run, rules check.Sale, path string) *r
 	}
 	res := &replayed{
 		Result: report.Result{Subject: subject, Settings: known.Settings, Server: known.Server, Embedded: known.Embedded, MustBreak: known.MustBreak},
-		origin: from, started: known.Started, tally: result.NewTally(rules), cond: check.Conditions{Allow: known.Allowed},
+		origin: from, demanded: known.Demanded, started: known.Started, tally: result.NewTally(rules), cond: check.Conditions{Allow: known.Allowed},
 	}
 	if c.demands.Expect != "" {
 		res.Expect, res.MustBreak = c.demands.Expect, c.demands.Expect == scenarios.Racy

@@ -86,6 +86,7 @@ func TestFaultsArePlacedInTheOrderings(t *testing.T) {
 		"--scenario=stock --strategy=atomic --fault=lost-reply --retries=1 --backend=mongo":           true,
 		"--scenario=stock --strategy=idempotent --fault=lost-reply --fault=crash --retries=1":         false,
 		"--scenario=stock --strategy=idempotent --fault=lost-reply --retries=1 --backend=mongo":       false,
+		"--scenario=stock --strategy=watch --fault=crash --fault=lost-reply":                          false,
 		"--scenario=stock --strategy=lock --fault=crash --max-orderings=60":                           false,
 		"--scenario=stock --strategy=transaction --fault=crash --fault=lost-reply --max-orderings=60": false,
 		"--scenario=combined --strategy=gate-then-issue --fault=crash":                                true,

@@ -11,6 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"seckill/internal/config"
+	"seckill/internal/run"
 	"seckill/internal/testenv"
 	"seckill/report"
 	"seckill/scenarios"
@@ -60,6 +62,26 @@ func TestFaultsBreakSomeDesignsAndNotOthers(t *testing.T) {
 	})
 }
 
+func TestFaultsLeakNoConnections(t *testing.T) {
+	underFaults(t, "--scenario=stock --rounds=3 --c=4 --fault=crash:0.2,lost-reply:0.1", map[string]scenarios.Rule{
+		"--strategy=watch --redis=" + testenv.Redis(t).URL:                         held,
+		"--strategy=transaction --n=100 --stock=5 --mongo=" + testenv.Mongo(t).URL: held,
+	})
+}
+
+func TestATimeOutBetweenTwoStepsCountsAsACrash(t *testing.T) {
+	args := "--scenario=stock --strategy=gate-then-issue --fault=pause:1h:0.000001 --timeout=1s --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	for expect, want := range map[string]report.Verdict{"": report.Pass, " --expect=safe": report.Fail} {
+		folder := t.TempDir()
+		r := seckill(t, args+expect, "--history="+folder)
+		checked, err := run.Check([]string{folder}, config.Demands{}, false)
+		check(t, err)
+		if count(only(t, r), scenarios.PhantomGrants) < 1 || r.Verdict != want || checked.Verdict != want {
+			t.Errorf("%q: %s, and from its history %s", expect, r.Headline, checked.Headline)
+		}
+	}
+}
+
 func TestRestarts(t *testing.T) {
 	testenv.Need(t, "redis-server", "mongod")
 	underFaults(t, "--fault=restart", map[string]scenarios.Rule{
@@ -69,10 +91,14 @@ func TestRestarts(t *testing.T) {
 	})
 }
 
-func TestLostRepliesAreReportedAsUnknown(t *testing.T) {
+func TestTheSeedPicksEachFaultsShare(t *testing.T) {
 	args := "--scenario=stock --strategy=atomic --fault=lost-reply:0.05 --seed=3 --redis=" + testenv.Redis(t).URL
 	first, again := only(t, seckill(t, args)), only(t, seckill(t, args))
 	fired := first.Injected.Fired[scenarios.LostReply]
+	paused := only(t, seckill(t, strings.Replace(args, "lost-reply:0.05", "pause:20ms:0.5", 1))).Injected.Fired[scenarios.Pause]
+	if paused < 900 || paused > 1100 {
+		t.Errorf("%d of 2,000 commands were paused; want about half", paused)
+	}
 	if fired < 50 || fired > 150 || first.Outcomes[scenarios.Unknown] != fired || again.Injected.Fired[scenarios.LostReply] != fired {
 		t.Errorf("%v with %v, then %v; want about 5%% of 2,000 unknown, and as many with the same seed", first.Outcomes, first.Injected, again.Injected)
 	}

@@ -12,7 +12,6 @@ import (
 	"seckill/internal/fleet"
 	"seckill/internal/redact"
 	"seckill/scenarios"
-	"seckill/scenarios/catalogue"
 )
 
 // Manifests is what --dry-run prints.
@@ -40,7 +39,7 @@ func (r *runner) muster(ctx context.Context, stores stores) {
 			opening.Proofs[name] = newID()
 			defer s.prove(ctx, name, opening.Proofs[name])()
 		}
-		if s.unusable != nil {
+		if s.unusable != nil { // perhaps only now
 			delete(opening.Proofs, name)
 		}
 	}
@@ -104,13 +103,4 @@ func findProof(ctx context.Context, servers backend.Servers, name scenarios.Back
 		err = fmt.Errorf("its address for --%s is of another server or database than the run's; correct --worker-%[1]s", name)
 	}
 	return err
-}
-
-func findEntry(scenario scenarios.Scenario, on scenarios.Backend, strategy string) (catalogue.Entry, bool) {
-	for _, e := range catalogue.All() {
-		if e.Scenario == scenario && e.Backend == on && e.Name == strategy {
-			return e, true
-		}
-	}
-	return catalogue.Entry{}, false
 }

@@ -5,19 +5,15 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"seckill/internal/check"
 	"seckill/internal/config"
 	"seckill/internal/console"
-	"seckill/internal/explore"
 	"seckill/internal/fleet"
 	"seckill/internal/redact"
 	"seckill/internal/result"
 	"seckill/report"
 	"seckill/scenarios"
-	"seckill/scenarios/catalogue"
 )
 
 // runner does one of a suite's runs.
@@ -77,34 +73,6 @@ func (r *runner) jobs(ctx context.Context) {
 		// Jobs come by backend, and the next one's connections need the descriptors.
 		stores.closeAllBut(r.Jobs[i+1:])
 	}
-}
-
-// addResult says how to see a built-in strategy break, and holds a safe one to the thresholds.
-func addResult(r *report.Report, res report.Result, demands config.Demands) {
-	if e, builtIn := findEntry(res.Scenario, res.Backend, res.Strategy); builtIn && res.Status == scenarios.Broken {
-		res.Explain = explainCommand(e, res.Settings)
-	}
-	r.Results = append(r.Results, res)
-	for _, threshold := range demands.Thresholds {
-		if res.Expect == scenarios.Safe {
-			r.Gates = append(r.Gates, threshold.Judge(res))
-		}
-	}
-}
-
-// explainCommand is empty if no ordering can show what broke the strategy.
-func explainCommand(e catalogue.Entry, under report.Settings) string {
-	faults := slices.DeleteFunc(slices.Clone(explore.Faults), func(f scenarios.Fault) bool {
-		return !slices.ContainsFunc(under.Faults, func(asked string) bool { return strings.HasPrefix(asked, string(f)) })
-	})
-	hazards := slices.Clone(faults)
-	if len(faults) > 0 && under.Retries > 0 {
-		hazards = append(hazards, scenarios.Retries)
-	}
-	if e.Backend == scenarios.Kafka || len(under.Faults) > 0 && e.Under(hazards).Expect == scenarios.Safe {
-		return ""
-	}
-	return e.Explain() + catalogue.FaultFlags(faults, under.Retries)
 }
 
 // blank is a job's result before any sale.

@@ -91,6 +91,5 @@ func (c *mongoConn) Read(p []byte) (int, error) {
 
 type timeout struct{ error }
 
-func (t timeout) Unwrap() error { return t.error }
 func (timeout) Timeout() bool   { return true }
 func (timeout) Temporary() bool { return true }

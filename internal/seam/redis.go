@@ -18,11 +18,21 @@ type RedisHook struct{}
 func (RedisHook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
 // redisReads is the strategies' commands that leave a sale's coupons as they are.
-var redisReads = []string{"get", "exists", "watch", "unwatch", "xreadgroup", "xautoclaim"}
+var redisReads = []string{"get", "exists", "watch", "xreadgroup", "xautoclaim"}
 
-// ProcessHook makes one command a step.
+// ProcessHook makes one command a step, unless it is an UNWATCH: a crash there
+// would keep go-redis from taking its connection back.
 func (RedisHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
+		p := passageOf(ctx)
+		if p == nil || cmd.Name() == "unwatch" {
+			return next(ctx, cmd)
+		}
+		defer func() { // as if the connection had been closed; go-redis does not know that it is watching
+			if cmd.Name() == "watch" && (p.lostReply || p.gate == nil) {
+				_ = next(ctx, redis.NewStatusCmd(ctx, "unwatch"))
+			}
+		}()
 		return step(ctx, !slices.Contains(redisReads, cmd.Name()),
 			func(ctx context.Context) error { return next(ctx, cmd) },
 			func(err error) (string, string) { return redisCommand(cmd), redisReply(cmd, err) })

@@ -29,7 +29,10 @@ type Gate interface {
 type key struct{}
 
 // passage is one claim's way through a gate. After a crash it has no gate.
-type passage struct{ gate Gate }
+type passage struct {
+	gate      Gate
+	lostReply bool
+}
 
 // Run does work whose commands pass the gate, and returns ErrCrashed if it crashed.
 //
@@ -37,11 +40,11 @@ type passage struct{ gate Gate }
 // deferred does: that is an UNWATCH or the abort of a transaction, which a server
 // also does by itself for a client that is gone.
 func Run(ctx context.Context, gate Gate, work func(context.Context) error) (err error) {
-	p := &passage{gate}
+	p := &passage{gate: gate}
 	defer func() {
 		if p.gate == nil {
 			_, err = recover(), ErrCrashed
-		} else if errors.Is(err, ErrLostReply) { // a driver adds words about a time-out that never was
+		} else if p.lostReply && err != nil { // a driver tells of a time-out that never was
 			err = ErrLostReply
 		}
 	}()
@@ -57,6 +60,7 @@ func passageOf(ctx context.Context) *passage {
 }
 
 func (p *passage) after(fault scenarios.Fault, spell func() (command, reply string)) {
+	p.lostReply = p.lostReply || fault == scenarios.LostReply
 	if p.gate.After(spell); fault == scenarios.Crash {
 		p.gate = nil
 		panic(ErrCrashed)

@@ -44,6 +44,7 @@ type Needs struct {
 	ReplicaSet bool  // MongoDB transactions
 	Mongo      bool  // MongoDB too, for the records of what Redis grants
 	Consumer   bool  // it is a scenarios.Background
+	Lock       bool  // a lock that lasts for the sale's LockTTL
 	MaxStock   int64 // 0 for no limit of its own
 }
 
