@@ -20,6 +20,7 @@ test:
 	go test $(RACE) -p 1 -count=1 -timeout 30m ./...
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
+	$(call missing,kube-apiserver,the Kubernetes Job)
 	$(call missing,chromium,the HTML report in a browser)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
 

@@ -13,7 +13,7 @@ func TestOneOrderSeenByTwoWorkers(t *testing.T) {
 	a.Add(scenarios.Record{Claim: click, Start: 3, End: 4, Outcome: scenarios.Granted, GrantID: "7"})
 	b.Add(scenarios.Record{Claim: click, Start: 5, End: 6, Outcome: scenarios.Granted, GrantID: "7"})
 	b.Add(scenarios.Record{Claim: click, Start: 0, End: 9, Outcome: scenarios.Granted, GrantID: "7"})
-	a.Merge(b)
+	a.Merge(sentOver(t, b))
 	f := a.Finish(nil)
 	if want := (Outcomes{scenarios.Granted: 1, scenarios.AlreadyClaimed: 2, scenarios.SoldOut: 1}); f.Outcomes != want || len(broken(f)) > 0 {
 		t.Errorf("outcomes %v, want %v; violations %v", f.Outcomes, want, broken(f))

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -141,6 +142,52 @@ func TestAgreesWithPorcupine(t *testing.T) {
 	}
 }
 
+func sentOver(t *testing.T, c *Checker) *Checker {
+	t.Helper()
+	data, err := c.MarshalBinary()
+	received := new(Checker)
+	if err := errors.Join(err, received.UnmarshalBinary(data)); err != nil {
+		t.Fatal(err)
+	}
+	return received
+}
+
+func TestClocksThatDifferWithinTheBoundAccuseNobody(t *testing.T) {
+	rng, accusedWithout := rand.New(rand.NewPCG(5, 6)), 0
+	for range 10_000 {
+		sale, history, audit := randomSale(rng)
+		if len(broken(finish(sale, history, audit))) > 0 {
+			continue
+		}
+		const bound = 4
+		c := New(sale)
+		for i := range history {
+			offset := time.Duration(rng.IntN(bound + 1))
+			history[i].Start, history[i].End = history[i].Start+offset, history[i].End+offset
+			c.Add(history[i])
+		}
+		if c.Doubt(bound); len(broken(c.Finish(audit))) > 0 {
+			t.Fatalf("%+v\nhistory %v\naudit %+v", sale, history, audit)
+		}
+		accusedWithout += len(broken(finish(sale, history, audit)))
+	}
+	if accusedWithout < 50 {
+		t.Errorf("only %d would be accused without the bound; the test needs plenty", accusedWithout)
+	}
+}
+
+func TestARefusalBeyondTheBoundIsFalse(t *testing.T) {
+	for bound, want := range map[time.Duration]int64{7: 2, 8: 0} {
+		c := New(combinedOf1)
+		c.Add(scenarios.Record{Claim: scenarios.Claim{User: "a"}, End: 2, Outcome: scenarios.AlreadyClaimed})
+		c.Add(scenarios.Record{Claim: scenarios.Claim{User: "b"}, End: 2, Outcome: scenarios.SoldOut})
+		c.Add(scenarios.Record{Claim: scenarios.Claim{User: "a"}, Start: 10, End: 11, Outcome: scenarios.Granted})
+		if c.Doubt(bound); c.Finish(nil).Violations[scenarios.FalseRefusals].Count != want {
+			t.Errorf("with a bound of %d, want %d false refusals", bound, want)
+		}
+	}
+}
+
 func TestOrderAndShardingDoNotMatter(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 10_000 {
@@ -152,7 +199,7 @@ func TestOrderAndShardingDoNotMatter(t *testing.T) {
 			shards[rng.IntN(3)].Add(history[i])
 		}
 		shards[0].Merge(shards[1])
-		shards[0].Merge(shards[2])
+		shards[0].Merge(sentOver(t, shards[2]))
 		if got := shards[0].Finish(audit); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%+v\nhistory %v\n got %+v\nwant %+v", sale, history, got, want)
 		}

@@ -58,10 +58,12 @@ func (c *Checker) settleByHolders(holders map[string]int64) (granted []scenarios
 func (c *Checker) candidates() (needed, optional []scenarios.Record) {
 	seen := map[string]bool{}
 	for _, r := range c.unknown {
-		_, holds := c.heldSince[r.User]
+		since, holds := c.heldSince[r.User]
 		first := !seen[r.User]
 		seen[r.User] = true
-		explains := func(reply scenarios.Record) bool { return c.mayFollow(reply.End, r.Start) }
+		explains := func(reply scenarios.Record) bool {
+			return c.mayFollow(reply.End, r.Start) && (!holds || !c.mayFollow(reply.End, since))
+		}
 		switch {
 		case c.sale.Scenario.LimitsUsers() && (holds || !first):
 		case first && slices.ContainsFunc(c.unexplained[r.User], explains):

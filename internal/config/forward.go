@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -55,6 +56,11 @@ func (o *Options) target(r *Run) (Target, error) {
 
 // addresses adds the servers that the user gave, as the workers reach them.
 func (o *Options) addresses(r *Run, flags map[string][]string) error {
+	for _, flag := range serverFlags {
+		if source, text, _ := serverText(o.flags.Lookup(flag)); strings.HasPrefix(flag, "worker-") && strings.EqualFold(text, "embedded") {
+			return fmt.Errorf("%s cannot be embedded, since the workers share one server", source)
+		}
+	}
 	address := func(server string) string {
 		_, own, _ := serverText(o.flags.Lookup(server))
 		if _, theirs, set := serverText(o.flags.Lookup("worker-" + server)); set && o.given("image") {

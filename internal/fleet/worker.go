@@ -55,7 +55,7 @@ func Work(ctx context.Context, ticket Ticket, index int, hands Hands) error {
 	}
 	rendezvous, err := backend.OpenRendezvous(ctx, url, ticket.ID, 0)
 	if err != nil {
-		return atRendezvous(err)
+		return fmt.Errorf("%w; see --worker-redis and --worker-rendezvous", err)
 	}
 	defer rendezvous.Close()
 	w := &worker{index: index, hands: hands}

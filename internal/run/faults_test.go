@@ -71,9 +71,9 @@ func TestFaultsLeakNoConnections(t *testing.T) {
 
 func TestATimeOutBetweenTwoStepsCountsAsACrash(t *testing.T) {
 	args := "--scenario=stock --strategy=gate-then-issue --fault=pause:1h:0.000001 --timeout=1s --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
-	for expect, want := range map[string]report.Verdict{"": report.Pass, " --expect=safe": report.Fail} {
+	for expect, want := range map[string]report.Verdict{"": report.Pass, "--expect=safe": report.Fail} {
 		folder := t.TempDir()
-		r := seckill(t, args+expect, "--history="+folder)
+		r := seckill(t, args+" "+expect, "--history="+folder)
 		checked, err := run.Check([]string{folder}, config.Demands{}, false)
 		check(t, err)
 		if count(only(t, r), scenarios.PhantomGrants) < 1 || r.Verdict != want || checked.Verdict != want {

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckill/internal/process"
+	"seckill/internal/testenv"
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+const endless = "--scenario=stock --strategy=atomic --n=1000000000"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// begun is a run in a process group of its own, as in a terminal.
+type begun struct {
+	*exec.Cmd
+	stdout, stderr *bytes.Buffer
+}
+
+func begin(t *testing.T, args string, whole ...string) begun {
+	t.Helper()
+	b := begun{process.Command(t.Context(), "seckill", append(strings.Fields("run --format=json "+args), whole...)...), new(bytes.Buffer), new(bytes.Buffer)}
+	b.Stdout, b.Stderr = b.stdout, b.stderr
+	must(t, b.Start())
+	return b
+}
+
+type ended struct {
+	report.Report
+	code   int
+	output string
+}
+
+func (b begun) wait(t *testing.T) ended {
+	t.Helper()
+	_ = b.Wait()
+	e := ended{code: b.ProcessState.ExitCode(), output: b.stderr.String() + b.stdout.String()}
+	if err := json.Unmarshal(b.stdout.Bytes(), &e.Report); err != nil {
+		t.Fatalf("%v\n%s", err, e.output)
+	}
+	return e
+}
+
+// workers returns the ids of the run's worker processes, by index.
+func (b begun) workers() map[int]int {
+	pids := map[int]int{}
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", b.Process.Pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for _, child := range strings.Fields(string(children)) {
+			variables, _ := os.ReadFile("/proc/" + child + "/environ")
+			if _, rest, ok := strings.Cut(string(variables), "JOB_COMPLETION_INDEX="); ok {
+				pids[int(rest[0]-'0')], _ = strconv.Atoi(child)
+			}
+		}
+	}
+	return pids
+}
+
+func awaitClaims(t *testing.T, rdb *redis.Client) {
+	t.Helper()
+	eventually(t, "claims arrive", func() bool {
+		keys := rdb.Keys(t.Context(), "*:issued").Val()
+		return len(keys) == 1 && len(rdb.Get(t.Context(), keys[0]).Val()) > 4
+	})
+}
+
+func (e ended) requireNaiveBrokeAndAtomicHeld(t *testing.T, claims int64) {
+	t.Helper()
+	if e.code != 0 || len(e.Results) != 6 {
+		t.Fatalf("exit %d\n%s", e.code, e.output)
+	}
+	for _, res := range e.Results {
+		var sum int64
+		for _, n := range res.Outcomes {
+			sum += n
+		}
+		want := map[string]scenarios.Status{"naive": scenarios.Broken, "atomic": scenarios.Held}[res.Strategy]
+		if res.Status != want || sum != claims || res.Histogram.HDR.TotalCount() != claims || res.Workers != 4 || res.StartSkewMS == nil {
+			t.Errorf("%v is %s (%s), with %v", res.Subject, res.Status, res.Reason, res.Outcomes)
+		}
+	}
+}
+
+func (e ended) requireInconclusive(t *testing.T, words ...string) {
+	t.Helper()
+	ok := e.code == 3 && e.Verdict == report.Inconclusive
+	for _, res := range e.Results {
+		ok = ok && len(res.Witnesses) == 0
+	}
+	for _, word := range words {
+		ok = ok && strings.Contains(e.output, word)
+	}
+	if !ok {
+		t.Errorf("exit %d; want 3, no accusation, and %q\n%s", e.code, words, e.output)
+	}
+}
+
+func TestWorkersOnEveryBackend(t *testing.T) {
+	testenv.Need(t, "redis-server", "mongod")
+	e := begin(t, "--workers=3 --scenario=combined --strategy=atomic,write-behind,queue --fault=crash:0.05 --c=12 --n=301 --stock=20").wait(t)
+	for _, res := range e.Results {
+		if res.Status != scenarios.Held || res.Claims != 301 || res.Injected.Fired[scenarios.Crash] < 3 {
+			t.Errorf("%v is %s (%s), with %v", res.Subject, res.Status, res.Reason, res.Injected)
+		}
+	}
+	if e.code != 0 || len(e.Results) != 4 {
+		t.Errorf("exit %d\n%s", e.code, e.output)
+	}
+}
+
+func TestALostWorkerIsNeverAPass(t *testing.T) {
+	server := testenv.Redis(t)
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
+	defer func() { _ = rdb.Close() }()
+	lose := func(signal syscall.Signal, args string) ended {
+		run := begin(t, "--workers=4 --redis="+server.URL+" "+endless+" "+args)
+		awaitClaims(t, rdb)
+		must(t, syscall.Kill(run.workers()[1], signal))
+		return run.wait(t)
+	}
+	sales := t.TempDir()
+	lose(syscall.SIGKILL, "--history="+sales+" --stock=5000 --rate=10000 --n=10000000").requireInconclusive(t, "worker 1 died (signal: killed)")
+	if said, _ := exec.Command("seckill", "check", sales).Output(); !strings.HasPrefix(string(said), "INCONCLUSIVE") {
+		t.Errorf("from its history:\n%s", said)
+	}
+	lose(syscall.SIGSTOP, "--rate=10000 --n=10000000").requireInconclusive(t, "worker 1 fell silent for 10s")
+	lose(syscall.SIGTERM, "").requireInconclusive(t, "worker 1 got a signal to stop")
+	if e := lose(syscall.SIGKILL, "--strategy=naive --expect=safe --stock=20000 --allow=oversells"); e.code != 1 || e.Results[0].Witnesses[scenarios.LostGrants].Detail == "" {
+		t.Errorf("exit %d; want the lost grants that did come in\n%s", e.code, e.output)
+	}
+	if left := rdb.Keys(t.Context(), "*").Val(); len(left) > 0 {
+		t.Errorf("keys left: %v", left)
+	}
+}
+
+func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
+	var mu sync.Mutex
+	clicks := map[string]int{}
+	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		who := r.Header.Get("Authorization") + " " + r.FormValue("user")
+		if clicks[who]++; clicks[who] > 1 {
+			w.WriteHeader(http.StatusConflict)
+		}
+		_, _ = fmt.Fprint(w, who)
+	}))
+	defer shop.Close()
+	dir, accounts := t.TempDir(), "user,token\n"
+	for i := range 50 {
+		accounts += fmt.Sprintf("u%d,token-%d-hunter\n", i, i)
+	}
+	must(t, os.WriteFile(dir+"/body", []byte("user={{user}}\n"), 0o600))
+	must(t, os.WriteFile(dir+"/accounts", []byte(accounts), 0o600))
+	e := begin(t, "--workers=4 --scenario=per-user --c=16 --n=200 --url="+shop.URL+" --data=@"+dir+"/body --users-file="+dir+"/users.csv",
+		"--header=Authorization: Bearer {{token}}", "--setup=mv "+dir+"/accounts "+dir+"/users.csv", "--audit=echo 50").wait(t)
+	mu.Lock()
+	defer mu.Unlock()
+	if e.code != 0 || len(clicks) != 50 || clicks["Bearer token-49-hunter u49"] != 4 || strings.Contains(e.output, "hunter") {
+		t.Errorf("exit %d, with %v\n%s", e.code, clicks, e.output)
+	}
+}
