@@ -65,7 +65,7 @@ func TestJobOnARealControlPlaneWithPodsAsProcesses(t *testing.T) {
 	}
 
 	t.Run("one verdict", func(t *testing.T) {
-		job(t, nil, "--n=2003 --worker-redis="+strings.Replace(url, "127.0.0.1", "localhost", 1), nil).requireNaiveBrokeAndAtomicHeld(t, 2003)
+		job(t, nil, "--n=2003 --worker-limits --worker-redis="+strings.Replace(url, "127.0.0.1", "localhost", 1), nil).requireNaiveBrokeAndAtomicHeld(t, 2003)
 	})
 	t.Run("a clock 5 s off", func(t *testing.T) {
 		e := job(t, map[int64]string{1: seckillWithClockOff(t)}, "--n=2000", nil)
@@ -77,7 +77,15 @@ func TestJobOnARealControlPlaneWithPodsAsProcesses(t *testing.T) {
 		}
 	})
 	t.Run("a pod is killed", func(t *testing.T) {
-		job(t, nil, endless, func(pods *podRunner, _ *exec.Cmd) { pods.kill(2) }).requireInconclusive(t, "worker 2 died (pod seckill-")
+		job(t, nil, endless, func(pods *podRunner, _ *exec.Cmd) {
+			if spec := pods.call("GET", pods.jobs(), "").Get("items.0.spec"); spec.Get("activeDeadlineSeconds").Exists() || spec.Get("completionMode").String() != "Indexed" {
+				t.Error(spec)
+			}
+			if owner := pods.call("GET", pods.path+"/secrets", "").Get("items.0.metadata.ownerReferences.0.kind"); owner.String() != "Job" {
+				t.Error("the Secret would outlive the Job")
+			}
+			pods.kill(2)
+		}).requireInconclusive(t, "worker 2 died (pod seckill-")
 	})
 	t.Run("a pod never starts", func(t *testing.T) {
 		job(t, map[int64]string{3: ""}, "--worker-timeout=8s", nil).requireInconclusive(t, "worker 3 did not start within --worker-timeout=8s", "ImagePullBackOff")

@@ -57,6 +57,8 @@ func (r *podRunner) call(method, path, body string) gjson.Result {
 	return result
 }
 
+func (r *podRunner) jobs() string { return strings.Replace(r.path, "api/", "apis/batch/", 1) + "/jobs" }
+
 func index(pod gjson.Result) int64 {
 	return pod.Get(`metadata.annotations.batch\.kubernetes\.io/job-completion-index`).Int()
 }
@@ -135,7 +137,7 @@ func (r *podRunner) kill(worker int64) {
 // finish requires that nothing is left, and that there were that many pods, none of which shows the secret.
 func (r *podRunner) finish(pods int, secret string) {
 	r.Helper()
-	for _, path := range []string{r.path + "/pods", r.path + "/secrets", strings.Replace(r.path, "api/", "apis/batch/", 1) + "/jobs"} {
+	for _, path := range []string{r.path + "/pods", r.path + "/secrets", r.jobs()} {
 		if left := r.call("GET", path, "").Get("items.#.metadata.name").Array(); len(left) > 0 {
 			r.Errorf("%s still has %v", path, left)
 		}

@@ -141,7 +141,7 @@ func TestALostWorkerIsNeverAPass(t *testing.T) {
 		return run.wait(t)
 	}
 	sales := t.TempDir()
-	lose(syscall.SIGKILL, "--history="+sales+" --stock=5000 --rate=10000 --n=10000000").requireInconclusive(t, "worker 1 died (signal: killed)")
+	lose(syscall.SIGKILL, "--history="+sales+" --stock=5000 --rate=10000 --n=10000000 --threshold=claims_per_second>9999").requireInconclusive(t, "worker 1 died (signal: killed)")
 	if said, _ := exec.Command("seckill", "check", sales).Output(); !strings.HasPrefix(string(said), "INCONCLUSIVE") {
 		t.Errorf("from its history:\n%s", said)
 	}
@@ -155,6 +155,19 @@ func TestALostWorkerIsNeverAPass(t *testing.T) {
 	}
 }
 
+func TestARendezvousThatDiesIsNeverAPass(t *testing.T) {
+	server, rendezvous := testenv.Redis(t), testenv.Redis(t)
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
+	defer func() { _ = rdb.Close() }()
+	run := begin(t, "--workers=4 --redis="+server.URL+" --rendezvous="+rendezvous.URL+" "+endless+" --rate=10000 --n=10000000")
+	awaitClaims(t, rdb)
+	rendezvous.Stop()
+	e := run.wait(t)
+	if e.requireInconclusive(t, "the rendezvous failed"); e.Results[0].ClaimsPerSecond > 10001 {
+		t.Errorf("%g claims a second, of 10,000 that arrived", e.Results[0].ClaimsPerSecond)
+	}
+}
+
 func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
 	var mu sync.Mutex
 	clicks := map[string]int{}
@@ -162,10 +175,8 @@ func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		who := r.Header.Get("Authorization") + " " + r.FormValue("user")
-		if clicks[who]++; clicks[who] > 1 {
-			w.WriteHeader(http.StatusConflict)
-		}
-		_, _ = fmt.Fprint(w, who)
+		clicks[who]++
+		_, _ = fmt.Fprintf(w, `{"order": %q}`, who)
 	}))
 	defer shop.Close()
 	dir, accounts := t.TempDir(), "user,token\n"
@@ -174,10 +185,13 @@ func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
 	}
 	must(t, os.WriteFile(dir+"/body", []byte("user={{user}}\n"), 0o600))
 	must(t, os.WriteFile(dir+"/accounts", []byte(accounts), 0o600))
-	e := begin(t, "--workers=4 --scenario=per-user --c=16 --n=200 --url="+shop.URL+" --data=@"+dir+"/body --users-file="+dir+"/users.csv",
+	e := begin(t, "--workers=4 --scenario=per-user --c=16 --n=200 --grant-id=json.order --url="+shop.URL+" --data=@"+dir+"/body --users-file="+dir+"/users.csv",
 		"--header=Authorization: Bearer {{token}}", "--setup=mv "+dir+"/accounts "+dir+"/users.csv", "--audit=echo 50").wait(t)
 	mu.Lock()
 	defer mu.Unlock()
+	if res := e.Results[0]; res.Outcomes[scenarios.Granted] != 50 || res.Replies[0].Count != 50 {
+		t.Errorf("%v with %v; want each order counted once", res.Outcomes, res.Replies)
+	}
 	if e.code != 0 || len(clicks) != 50 || clicks["Bearer token-49-hunter u49"] != 4 || strings.Contains(e.output, "hunter") {
 		t.Errorf("exit %d, with %v\n%s", e.code, clicks, e.output)
 	}

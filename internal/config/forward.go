@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
@@ -42,6 +43,9 @@ func (o *Options) target(r *Run) (Target, error) {
 		t.Flags[name] = occurrences(o.flags.Lookup(name))
 		if secrets := o.file.expanded[name]; secrets != nil {
 			t.Secrets[name] = secrets
+		}
+		if !utf8.ValidString(strings.Join(t.Flags[name], " ")) {
+			return t, fmt.Errorf("--%s must be UTF-8 with --workers; percent-encode other bytes, or give a body as --data=@file", name)
 		}
 		size += len(fmt.Sprint(t.Flags[name], t.Secrets[name]))
 	}

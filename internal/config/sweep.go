@@ -41,6 +41,9 @@ func (o *Options) resolveRuns() (runs []*Run, err error) {
 		if err := within("concurrency", int64(c), 1, mostClients); err != nil {
 			return nil, err
 		}
+		if !o.given("concurrency") && o.Workers <= mostWorkers { // a default that the workers cannot share
+			c = max(c, count(2*o.Workers))
+		}
 		levels = append(levels, int(c))
 	}
 	slices.Sort(levels)

@@ -27,7 +27,7 @@ type WorkerOptions struct {
 }
 
 var clusterFlags = []string{
-	"namespace", "kube-context", "worker-cpu", "worker-memory", "worker-redis", "worker-mongo", "worker-kafka", "worker-rendezvous", "dry-run",
+	"namespace", "kube-context", "worker-cpu", "worker-memory", "worker-limits", "worker-redis", "worker-mongo", "worker-kafka", "worker-rendezvous", "dry-run",
 }
 
 func (o *WorkerOptions) bind(flags *pflag.FlagSet) {
@@ -39,6 +39,7 @@ func (o *WorkerOptions) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Cluster.Context, "kube-context", "", "kubectl's `context` (default: the current one)")
 	flags.StringVar(&o.Cluster.CPU, "worker-cpu", "1", "the `CPU` that each pod requests")
 	flags.StringVar(&o.Cluster.Memory, "worker-memory", "256Mi", "the `memory` that each pod requests")
+	flags.BoolVar(&o.Cluster.Limits, "worker-limits", false, "give each pod limits equal to its requests, as some quotas require")
 	for _, server := range []string{"redis", "mongo", "kafka", "rendezvous"} {
 		flags.String("worker-"+server, "", fmt.Sprintf("the pods' `address` for --%s, if it differs; also %s", server, variable("worker-"+server)))
 	}
@@ -78,7 +79,7 @@ func (o *Options) resolveFleet(r *Run) (err error) {
 	if !o.given("image") {
 		return o.refuse("needs --image", clusterFlags...)
 	}
-	f.Cluster = &o.Cluster
+	f.Cluster, o.Cluster.Deadline = &o.Cluster, int((f.StartLimit + 2*time.Minute).Seconds())
 	return cmp.Or(o.checkCluster(), f.checkReach(r))
 }
 

@@ -60,8 +60,10 @@ func (f *Fleet) Launch(ctx context.Context, at *backend.RedisURL, ticket Ticket,
 	if err := f.launcher.Start(ctx, ticket.ID, len(f.members), ticket.JSON()); err != nil {
 		return f.fail(err)
 	}
-	f.launched = time.Now()
-	return f.fail(f.gather(ctx, nil))
+	if err := f.gather(ctx, nil); err != nil {
+		return f.fail(err)
+	}
+	return f.fail(f.launcher.Started(ctx))
 }
 
 func (f *Fleet) keepLease() {
@@ -127,7 +129,10 @@ func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
 	if err != nil {
 		fired.Stopped = f.fail(atRendezvous(err))
 	} else {
-		fired.Stopped = f.gather(ctx, take)
+		fired.Stopped = f.gather(ctx, func(part Part) {
+			fired.Elapsed = max(fired.Elapsed, part.LastEnd)
+			take(part)
+		})
 	}
 
 	var released []time.Duration
@@ -147,7 +152,7 @@ func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
 }
 
 func (fired *Fired) add(a answer) {
-	fired.Elapsed, fired.PeakInFlight = max(fired.Elapsed, a.Stats.Elapsed), fired.PeakInFlight+a.Stats.PeakInFlight
+	fired.PeakInFlight += a.Stats.PeakInFlight
 	if pacing := a.Stats.Pacing; pacing != nil {
 		fired.Pacing = cmp.Or(fired.Pacing, &load.Pacing{})
 		pacing.PeakBacklog += fired.Pacing.PeakBacklog

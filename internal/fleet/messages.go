@@ -56,6 +56,11 @@ type post struct {
 type Part struct {
 	Ledger  result.Ledger
 	Records []scenarios.Record
+	LastEnd time.Duration
+
+	// Named is the grants that name an order, and is not in the ledger. Only the
+	// whole sale shows which of them repeat another.
+	Named []load.Ended
 }
 
 type answer struct {

@@ -26,7 +26,6 @@ const (
 type roster struct {
 	members    []member
 	launcher   launch.Launcher
-	launched   time.Time
 	startLimit time.Duration
 
 	states map[int]launch.State
@@ -35,14 +34,14 @@ type roster struct {
 
 type member struct {
 	posts  int
-	heard  time.Time
-	answer *answer // to the last order
-	lost   string  // how, if it is
+	heard  time.Time // or asked
+	answer *answer   // to the last order
+	lost   string    // how, if it is
 }
 
 func (r *roster) ask() {
 	for i := range r.members {
-		r.members[i].answer = nil
+		r.members[i].answer, r.members[i].heard = nil, time.Now()
 	}
 }
 
@@ -69,7 +68,7 @@ func (r *roster) callRoll(ctx context.Context, now time.Time) {
 	known := r.states // from before those posts were read, so a worker's last words are among them
 	for i := range r.members {
 		m := &r.members[i]
-		unheard := now.Sub(cmp.Or(m.heard, r.launched))
+		unheard := now.Sub(m.heard)
 		if m.answer != nil || m.lost != "" || unheard < quiet {
 			continue
 		}

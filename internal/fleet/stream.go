@@ -23,7 +23,7 @@ const (
 	batch      = 256
 )
 
-var errOver = errors.New("the run is no longer at the rendezvous")
+var errOver = errors.New("the run's keys are gone from it; if --setup flushes that Redis, give another as --rendezvous")
 
 // meeting is the two streams of one fleet.
 type meeting struct {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"seckill/internal/backend"
 	"seckill/internal/fault"
 	"seckill/internal/load"
 	"seckill/internal/result"
+	"seckill/scenarios"
 )
 
 var errNoTicket = errors.New("a worker is started by 'seckill run --workers=N', not by hand")
@@ -32,6 +34,7 @@ type worker struct {
 	sale  Sale
 	clock reading // from before the sale
 
+	busy    atomic.Bool
 	posting sync.Mutex
 	posted  int
 
@@ -99,10 +102,12 @@ func Work(ctx context.Context, ticket Ticket, index int, hands Hands) error {
 	}
 }
 
+// beat posts seldom between orders, when nobody reads the posts.
 func (w *worker) beat(ctx context.Context) (err error) {
-	for err == nil {
-		time.Sleep(beat)
-		err = w.post(ctx, nil)
+	for last := time.Now(); err == nil; time.Sleep(beat) {
+		if w.busy.Load() || time.Since(last) > silence/3 {
+			err, last = w.post(ctx, nil), time.Now()
+		}
 	}
 	return err
 }
@@ -131,6 +136,8 @@ func (w *worker) listen(meeting, working context.Context, tasks chan<- task) err
 
 // obey fails only if the rendezvous does.
 func (w *worker) obey(t task) (a *answer, err error) {
+	w.busy.Store(true)
+	defer w.busy.Store(false)
 	a, patient := &answer{}, context.WithoutCancel(t.ctx)
 	var failure error
 	switch {
@@ -159,7 +166,12 @@ func (w *worker) record(claim load.Ended, err error) {
 	if w.part == nil {
 		w.part = &Part{Ledger: result.NewLedger(w.sale.Rules)}
 	}
-	if w.part.Ledger.Add(claim, err); w.sale.Records {
+	if claim.Outcome == scenarios.Granted && claim.GrantID != "" {
+		w.part.Named = append(w.part.Named, claim)
+	} else {
+		w.part.Ledger.Add(claim, err)
+	}
+	if w.part.LastEnd = max(w.part.LastEnd, claim.End); w.sale.Records {
 		w.part.Records = append(w.part.Records, claim.Record)
 	}
 }

@@ -174,6 +174,9 @@ func (t Threshold) Judge(res report.Result) report.Gate {
 	switch {
 	case !sampled:
 		g.Verdict, g.Summary, g.Detail = report.Inconclusive, "has no samples for a threshold", "there are no claims to measure"
+	case res.Workers > 0 && res.Unhealthy && res.Claims+res.Unsent() < res.PlannedClaims*int64(res.PlannedRounds):
+		g.Verdict, g.Summary = report.Inconclusive, "has too few of its claims for a threshold"
+		g.Detail += " in the claims that the workers handed in"
 	case t.admits(value):
 	case res.Pacing != nil && t.admits(t.metric.atBest(res)):
 		g.Verdict, g.Summary = report.Inconclusive, "missed "+t.text+", perhaps because seckill was late"

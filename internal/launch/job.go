@@ -57,6 +57,12 @@ func (j *Job) Start(ctx context.Context, id string, workers int, ticket string) 
 	return nil
 }
 
+// Started lifts the deadline that ends a Job whose pods never start, even if seckill has been killed.
+func (j *Job) Started(ctx context.Context) error {
+	_, err := j.kubectl(ctx, changeLimit, "", "patch", "job", j.name, `--patch={"spec":{"activeDeadlineSeconds":null}}`)
+	return err
+}
+
 // Look reads the pods, and for a worker that has none, the Job's last warning.
 func (j *Job) Look(ctx context.Context) map[int]State {
 	ctx, cancel := context.WithTimeout(ctx, lookLimit)

@@ -14,6 +14,9 @@ type Launcher interface {
 	// Start may have started some workers even if it fails.
 	Start(ctx context.Context, id string, workers int, ticket string) error
 
+	// Started follows when every worker has.
+	Started(ctx context.Context) error
+
 	// Look tells what it can of each worker, by index.
 	Look(ctx context.Context) map[int]State
 

@@ -51,6 +51,9 @@ func firstLine(output string) string {
 	return strings.TrimPrefix(line, "seckill: ")
 }
 
+// Started has nothing to do.
+func (l *Local) Started(context.Context) error { return nil }
+
 // Look knows only the workers that have ended.
 func (l *Local) Look(context.Context) map[int]State {
 	l.mu.Lock()

@@ -10,6 +10,10 @@ import (
 type Cluster struct {
 	Context, Namespace string
 	Image, CPU, Memory string
+	Limits             bool // equal to the requests
+
+	// Deadline is how many seconds the Job lasts unless its workers start.
+	Deadline int
 }
 
 //go:embed manifests.yaml

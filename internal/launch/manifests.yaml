@@ -18,6 +18,7 @@ spec:
   completions: {{.Workers}}
   parallelism: {{.Workers}}
   backoffLimit: 0
+  activeDeadlineSeconds: {{.Deadline}} # lifted once the workers have started
   ttlSecondsAfterFinished: 600
   template:
     metadata:
@@ -53,6 +54,11 @@ spec:
             requests:
               cpu: {{printf "%q" .CPU}}
               memory: {{printf "%q" .Memory}}
+            {{- if .Limits}}
+            limits:
+              cpu: {{printf "%q" .CPU}}
+              memory: {{printf "%q" .Memory}}
+            {{- end}}
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false

@@ -39,6 +39,7 @@ func (t *Tally) notes(res *report.Result) []string {
 		"Warning: most grants had the server to themselves, so a race for the stock had little chance to show; begin with a spike, as in --stages=50ms:20000,5s:500, or use a closed load.")
 	add(t.sum.Timing != nil && t.sum.Timing.StartSkew > load.Slack && res.Status != scenarios.Broken,
 		"Warning: the workers began over 10ms apart, so a race between them had less chance to show; give them more CPU, or raise --stock and --rounds.")
+	add(res.Workers > 1 && res.Scenario.LimitsUsers() && res.Clicks < 3, "Each user's clicks all came from one worker; raise --clicks to 3 or more to have them come from several.")
 	add(t.sum.Unaudited != "", "Lost grants and phantom grants went unchecked: "+t.sum.Unaudited+".")
 	return notes
 }

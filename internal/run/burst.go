@@ -61,6 +61,9 @@ func (s *sale) fire(ctx context.Context, burst load.Burst, held *result.Sale, jo
 			for _, record := range part.Records {
 				journal.add(record)
 			}
+			for _, grant := range part.Named {
+				held.Add(grant, nil)
+			}
 			held.Merge(part.Ledger)
 			s.ended.Store(held.Checker.Outcomes().Total())
 		})
