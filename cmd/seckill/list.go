@@ -54,7 +54,7 @@ func listing(entries []catalogue.Entry) string {
 		}
 		fmt.Fprintf(&text, "  %-16s %s\n  %-16s %s: %s\n", e.Name, e.Does, "", e.Expect, e.Why)
 		if e.Expect == scenarios.Safe {
-			fmt.Fprintf(&text, "  %-16s survives: %s\n", "", strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Survives), "[]"), " ", ", "))
+			fmt.Fprintf(&text, "  %-16s survives: %s\n", "", strings.Join(config.Spelled(e.Survives), ", "))
 		}
 	}
 	return strings.TrimPrefix(text.String(), "\n")
@@ -63,13 +63,10 @@ func listing(entries []catalogue.Entry) string {
 // faultTable gives one row to a strategy that is alike in several scenarios.
 func faultTable(entries []catalogue.Entry) string {
 	line := func(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-	header := []string{"backend", "strategy", "scenarios", "no fault"}
-	for _, fault := range scenarios.Faults() {
-		header = append(header, string(fault))
-	}
+	header := append([]string{"backend", "strategy", "scenarios", "no fault"}, config.Spelled(scenarios.Faults())...)
 	var rows [][]string
 	for _, e := range entries {
-		row := []string{strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Uses()), "[]"), " ", " + "), "`" + e.Name + "`", string(e.Scenario), string(e.Expect)}
+		row := []string{strings.Join(config.Spelled(e.Uses()), " + "), "`" + e.Name + "`", string(e.Scenario), string(e.Expect)}
 		for _, fault := range scenarios.Faults() {
 			expect := string(e.Under([]scenarios.Fault{fault}).Expect)
 			if fault == scenarios.Restart && e.Backend == scenarios.Kafka {

@@ -85,12 +85,10 @@ func (o *Options) resolveFaults(r *Run) (err error) {
 		r.Dedicated, r.LockTTL = true, faultyLockTTL
 	}
 	if o.given("lock-ttl") {
-		if r.LockTTL = o.LockTTL; r.LockTTL < time.Millisecond || r.LockTTL > time.Hour {
-			return fmt.Errorf("--lock-ttl is %v; it must be from 1ms to 1h", r.LockTTL)
-		}
+		r.LockTTL = o.LockTTL
 	}
 	r.Durability, err = Pick("redis-durability", o.RedisDurability, backend.NoDurability, backend.EverySecond, backend.Always)
-	return cmp.Or(err, within("retries", o.Retries, 0, mostRetries))
+	return cmp.Or(withinAnHour("lock-ttl", r.LockTTL, time.Millisecond), err, within("retries", o.Retries, 0, mostRetries))
 }
 
 // applyFaults refuses faults that could not strike the jobs, and says what to expect of those under the rest.
@@ -103,7 +101,7 @@ func (o *Options) applyFaults(r *Run) error {
 			return err
 		}
 	}
-	if !slices.ContainsFunc(r.Jobs, func(job Job) bool { return job.Backend == scenarios.Redis }) || !r.startsRedis() {
+	if !AnyUses(r.Jobs, scenarios.Redis) || !r.startsRedis() {
 		if err := o.refuse("is for a redis-server that seckill starts from PATH, and this run has none", "redis-durability"); err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (o *Options) addresses(r *Run, flags map[string][]string) error {
 		return own
 	}
 	for _, name := range scenarios.Backends() {
-		if r.Uses(name) && r.Given(name) {
+		if AnyUses(r.Jobs, name) && r.Given(name) {
 			flags[string(name)] = []string{address(string(name))}
 		} else if name != scenarios.Redis || !r.Given(name) {
 			if err := o.refuse(fmt.Sprintf("needs --%s, and a strategy that uses it", name), "worker-"+string(name)); err != nil {

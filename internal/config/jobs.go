@@ -24,6 +24,11 @@ type Job struct {
 	Required bool
 }
 
+// AnyUses reports whether one of the jobs needs that backend.
+func AnyUses(jobs []Job, name scenarios.Backend) bool {
+	return slices.ContainsFunc(jobs, func(job Job) bool { return slices.Contains(job.Uses(), name) })
+}
+
 // resolveJobs orders the jobs by backend, then by scenario as given.
 func (o *Options) resolveJobs(r *Run) error {
 	chosen, err := pickSome("scenario", o.Scenario, scenarios.All()...)

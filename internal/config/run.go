@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"seckill/internal/backend"
@@ -52,11 +51,6 @@ type Load struct {
 	Faults  fault.Specs
 	Retries int
 	LockTTL time.Duration
-}
-
-// Uses reports whether any job needs that backend.
-func (r *Run) Uses(name scenarios.Backend) bool {
-	return slices.ContainsFunc(r.Jobs, func(job Job) bool { return slices.Contains(job.Uses(), name) })
 }
 
 // Subject names a job's result.
@@ -128,7 +122,7 @@ func (o *Options) resolveLoad(r *Run) error {
 		within("stock", o.Stock, 0, mostStock),
 		within("clicks", o.Clicks, 1, 1_000_000),
 		within("rounds", o.Rounds, 1, 1_000),
-		checkTimeout(o.Timeout),
+		withinAnHour("timeout", o.Timeout, time.Millisecond),
 		err,
 	); err != nil {
 		return err
@@ -145,13 +139,6 @@ func (o *Options) resolveLoad(r *Run) error {
 		if r.Claims = max(2000, 4*o.Concurrency, 2*o.Stock*o.Clicks); r.Claims > mostClaims {
 			return fmt.Errorf("twice --stock times --clicks is %d claims, over the limit of 1,000,000,000; lower one or give --claims", r.Claims)
 		}
-	}
-	return nil
-}
-
-func checkTimeout(timeout time.Duration) error {
-	if timeout < time.Millisecond || timeout > time.Hour {
-		return fmt.Errorf("--timeout is %v; it must be from 1ms to 1h", timeout)
 	}
 	return nil
 }

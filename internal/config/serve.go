@@ -64,7 +64,7 @@ func BindServe(flags *pflag.FlagSet) (resolve func() (*Serve, error)) {
 			within("port", int64(port), 0, math.MaxUint16),
 			within("max-in-flight", s.MaxInFlight, 0, 1_000_000),
 			within("rate-limit", s.RateLimit, 0, 1_000_000_000),
-			checkTimeout(s.Timeout),
+			withinAnHour("timeout", s.Timeout, time.Millisecond),
 		)
 	}
 }

@@ -113,8 +113,8 @@ func (o *Options) checkServiceFlags(scenario scenarios.Scenario) error {
 	if scenario.LimitsStock() && !o.given("stock") && !o.given("setup") {
 		return errors.New("--url needs --stock, the number of coupons that the service has left; or give a --setup that stocks it with $SECKILL_STOCK")
 	}
-	if o.Settle < 0 || o.Settle > time.Hour {
-		return fmt.Errorf("--settle is %v; it must be from 0s to 1h", o.Settle)
+	if err := withinAnHour("settle", o.Settle, 0); err != nil {
+		return err
 	}
 	return o.refuse("does not go with --url", "lua", "redis", "redis-connections", "keep")
 }

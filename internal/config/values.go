@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -37,6 +38,13 @@ func within(flag string, n, least, most int64) error {
 		return nil
 	}
 	return fmt.Errorf("--%s is %d; it must be from %d to %s", flag, n, least, humanize.Comma(most))
+}
+
+func withinAnHour(flag string, d, least time.Duration) error {
+	if d >= least && d <= time.Hour {
+		return nil
+	}
+	return fmt.Errorf("--%s is %v; it must be from %v to 1h", flag, d, least)
 }
 
 // Pick returns the valid name that text spells, in any letter case and with
@@ -80,16 +88,17 @@ func pickSome[Name ~string](flag string, texts []string, valid ...Name) ([]Name,
 // Choices returns the names that each flag takes, for a shell to offer.
 func Choices() map[string][]string {
 	return map[string][]string{
-		"scenario": spelled(scenarios.All()), "backend": spelled(scenarios.Backends()), "allow": spelled(scenarios.Rules()),
+		"scenario": Spelled(scenarios.All()), "backend": Spelled(scenarios.Backends()), "allow": Spelled(scenarios.Rules()),
 		"strategy": append(names(catalogue.All()), allStrategies), "config": configs.Names(), "redis-connections": {"shared", "dedicated"},
 		"fault": {"lost-reply:0.05", "crash:0.05", "pause:50ms", "restart"}, "redis-durability": {"none", "everysec", "always"},
-		"arrivals": {"even", "poisson"}, "expect": spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": spelled([]Format{Text, JSON}),
+		"arrivals": {"even", "poisson"}, "expect": Spelled([]scenarios.Expect{scenarios.Safe, scenarios.Racy}), "format": Spelled([]Format{Text, JSON}),
 	}
 }
 
-func list[Name ~string](names []Name) string { return strings.Join(spelled(names), ", ") }
+func list[Name ~string](names []Name) string { return strings.Join(Spelled(names), ", ") }
 
-func spelled[Name ~string](names []Name) []string {
+// Spelled returns names as plain strings.
+func Spelled[Name ~string](names []Name) []string {
 	texts := make([]string, len(names))
 	for i, name := range names {
 		texts[i] = string(name)

@@ -48,7 +48,6 @@ func (o *WorkerOptions) bind(flags *pflag.FlagSet) {
 
 // Fleet is the workers of a run.
 type Fleet struct {
-	Workers    int
 	StartLimit time.Duration
 	Cluster    *launch.Cluster   // nil for processes on this machine
 	Rendezvous *backend.RedisURL // nil for a throwaway one
@@ -59,16 +58,14 @@ func (o *Options) resolveFleet(r *Run) (err error) {
 	if !o.given("workers") {
 		return o.refuse("needs --workers", append([]string{"image", "rendezvous", "worker-timeout"}, clusterFlags...)...)
 	}
-	f := &Fleet{Workers: int(o.Workers), StartLimit: o.WorkerTimeout}
-	switch err := within("workers", o.Workers, 1, mostWorkers); {
-	case err != nil:
+	if err := cmp.Or(within("workers", o.Workers, 1, mostWorkers), withinAnHour("worker-timeout", o.WorkerTimeout, time.Second)); err != nil {
 		return err
-	case f.StartLimit < time.Second || f.StartLimit > time.Hour:
-		return fmt.Errorf("--worker-timeout is %v; it must be from 1s to 1h", f.StartLimit)
-	case r.Faults.Has(scenarios.Restart):
+	}
+	if r.Faults.Has(scenarios.Restart) {
 		return errors.New("--fault=restart does not go with --workers")
 	}
-	r.Fleet, r.Workers = f, f.Workers
+	f := &Fleet{StartLimit: o.WorkerTimeout}
+	r.Fleet, r.Workers = f, int(o.Workers)
 	if f.Rendezvous, err = parseURL(o.flags.Lookup("rendezvous"), backend.ParseRedis); err != nil {
 		return err
 	}

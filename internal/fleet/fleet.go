@@ -21,8 +21,7 @@ import (
 type Fleet struct {
 	*meeting
 	roster
-	clients int
-	lead    time.Duration // from ordering a start to the start
+	clients int // of each worker
 
 	broken  error
 	waiting atomic.Pointer[string]
@@ -105,10 +104,7 @@ func (f *Fleet) Prepare(ctx context.Context, sale Sale) error {
 	if err := f.orders.send(ctx, order{Sale: &sale}); err != nil {
 		return f.fail(atRendezvous(err))
 	}
-	err := f.gather(ctx, nil)
-	// Time for the order to reach the farthest, and for each to line its clients up.
-	f.lead = 100*time.Millisecond + time.Duration(f.clients)*20*time.Microsecond + 4*f.bounds()[0]
-	return err
+	return f.gather(ctx, nil)
 }
 
 // Fired is what the workers' bursts come to.
@@ -124,7 +120,9 @@ func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
 	patient := context.WithoutCancel(ctx)
 	now, err := f.readClock(patient)
 	if err == nil {
-		err = f.orders.send(patient, order{Start: now.there + instant(time.Since(now.here)+4*now.bound+f.lead)})
+		// Time for the order to reach the farthest, and for each to line its clients up.
+		lead := 100*time.Millisecond + 4*(now.bound+f.bounds()[0]) + time.Duration(f.clients)*20*time.Microsecond
+		err = f.orders.send(patient, order{Start: now.there + instant(time.Since(now.here)+lead)})
 	}
 	if err != nil {
 		fired.Stopped = f.fail(atRendezvous(err))
@@ -193,7 +191,10 @@ func (f *Fleet) gather(ctx context.Context, take func(Part)) error {
 			return f.fail(f.losses())
 		}
 	}
-	if _ = f.fail(f.losses()); interrupted && f.losses() == nil {
+	if err := f.losses(); err != nil {
+		return f.fail(err)
+	}
+	if interrupted {
 		return load.ErrInterrupted
 	}
 	return f.trouble()

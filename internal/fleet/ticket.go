@@ -3,6 +3,7 @@ package fleet
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"seckill/internal/config"
@@ -43,7 +44,7 @@ func ParseTicket(text string) (t Ticket, err error) {
 	case t.Protocol != 0 && t.Protocol != protocol:
 		return t, fmt.Errorf("this seckill speaks protocol %d, and the one that started it %d; build the image from the same version", protocol, t.Protocol)
 	case err != nil || t.Key == nil || len(t.Target.Flags["rendezvous"]) != 1:
-		return t, errNoTicket
+		return t, errors.New("a worker is started by 'seckill run --workers=N', not by hand")
 	}
 	return t, nil
 }

@@ -15,8 +15,6 @@ import (
 	"seckill/scenarios"
 )
 
-var errNoTicket = errors.New("a worker is started by 'seckill run --workers=N', not by hand")
-
 // Hands is the work that orders call for.
 type Hands interface {
 	Open(context.Context, Opening) error

@@ -40,20 +40,17 @@ func (s *sender) send(sending context.Context, a arrival) (Ended, error) {
 }
 
 // make gives each attempt a whole time-out, which does not run while the faults hold a claim back.
-func (s *sender) make(a arrival, start time.Time) (Answer, error) {
+func (s *sender) make(a arrival, start time.Time) (answer Answer, err error) {
 	if s.faults == nil {
 		return Resend(0, func() (Answer, error) { return s.claim(s.deadlines.at(start), a.Claim) })
 	}
-	var answer Answer
-	var err error
 	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.ID)
 	defer func() { claim.End(answer.Outcome) }()
-	answer, err = Resend(s.retries, func() (attempt Answer, err error) {
+	return Resend(s.retries, func() (attempt Answer, err error) {
 		err = claim.Attempt(func() context.Context { return s.deadlines.at(time.Now()) }, func(ctx context.Context) (err error) {
 			attempt, err = s.claim(ctx, a.Claim)
 			return err
 		})
 		return attempt, err
 	})
-	return answer, err
 }

@@ -22,8 +22,10 @@ type Meter struct {
 }
 
 // NewMeter returns an empty meter.
-func NewMeter() *Meter {
-	return &Meter{decided: newHistogram(), service: newHistogram(), undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{}}
+func NewMeter() *Meter { return meterOf(newHistogram(), newHistogram()) }
+
+func meterOf(decided, service *hdrhistogram.Histogram) *Meter {
+	return &Meter{decided: decided, service: service, undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{}}
 }
 
 func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(scenarios.SaleTTL), 3) }

@@ -41,8 +41,8 @@ func (m *Meter) UnmarshalBinary(data []byte) error {
 	if err := json.Unmarshal(data, &s); err != nil {
 		return err
 	}
-	*m = *NewMeter()
-	m.decided, m.service, m.waited = s.Decided.HDR, s.Service.HDR, s.Waited
+	*m = *meterOf(s.Decided.HDR, s.Service.HDR)
+	m.waited = s.Waited
 	for outcome, h := range s.Undecided {
 		m.undecided[outcome] = h.HDR
 	}

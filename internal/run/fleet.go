@@ -36,11 +36,11 @@ func (r *runner) muster(ctx context.Context, stores stores) {
 	for name, s := range stores {
 		target = target.At(string(name), s.URL)
 		if s.unusable == nil && (name == scenarios.Redis || name == scenarios.Mongo) {
-			opening.Proofs[name] = newID()
-			defer s.prove(ctx, name, opening.Proofs[name])()
-		}
-		if s.unusable != nil { // perhaps only now
-			delete(opening.Proofs, name)
+			id := newID()
+			defer s.prove(ctx, name, id)()
+			if s.unusable == nil {
+				opening.Proofs[name] = id
+			}
 		}
 	}
 	r.fleet = fleet.New(r.Run)

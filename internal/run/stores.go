@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"seckill/internal/backend"
@@ -45,7 +44,7 @@ func (all stores) of(job config.Job) *store {
 // closeAllBut closes the stores that none of the jobs uses.
 func (all stores) closeAllBut(jobs []config.Job) {
 	for name, s := range all {
-		if s.Backend != nil && !slices.ContainsFunc(jobs, func(job config.Job) bool { return slices.Contains(job.Uses(), name) }) {
+		if s.Backend != nil && !config.AnyUses(jobs, name) {
 			s.Close()
 			s.Backend = nil
 		}
