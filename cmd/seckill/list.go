@@ -11,8 +11,8 @@ import (
 
 	"seckill/internal/cli"
 	"seckill/internal/store/drivers"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 func listCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func listCommand() *cobra.Command {
 	return cmd
 }
 
-func listing(entries []strategy.Entry) string {
+func listing(entries []catalogue.Entry) string {
 	var text strings.Builder
 	for i, e := range entries {
 		if i == 0 || e.Scenario != entries[i-1].Scenario || e.Backend != entries[i-1].Backend {
@@ -62,12 +62,12 @@ func listing(entries []strategy.Entry) string {
 }
 
 // faultTable gives one row to a strategy that is alike in several scenarios.
-func faultTable(entries []strategy.Entry) string {
+func faultTable(entries []catalogue.Entry) string {
 	line := func(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 	header := append([]string{"backend", "strategy", "scenarios", "no fault"}, cli.Spelled(scenarios.Faults())...)
 	var rows [][]string
 	for _, e := range entries {
-		row := []string{strings.Join(cli.Spelled(e.Uses), " + "), "`" + e.Name + "`", string(e.Scenario), string(e.Expect)}
+		row := []string{strings.Join(cli.Spelled(e.Uses()), " + "), "`" + e.Name + "`", string(e.Scenario), string(e.Expect)}
 		for _, fault := range scenarios.Faults() {
 			expect := string(e.Under([]scenarios.Fault{fault}).Expect)
 			if fault == scenarios.Restart && drivers.Of(e.Backend).Program == "" {

@@ -16,9 +16,9 @@ import (
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
 	"seckill/internal/target"
-	"seckill/internal/target/builtin/strategy"
 	httptarget "seckill/internal/target/http"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // explainService searches each cast until one breaks. If none does, bursts follow.
@@ -88,11 +88,12 @@ func orderService(ctx context.Context, cfg *cli.Explain, cast cli.Cast, rig *htt
 	}
 
 	subject := lesson.Subject{
-		Entry: strategy.Entry{
+		Entry: catalogue.Entry{
 			Scenario: job.Scenario, Backend: job.Backend, Name: job.Strategy, Expect: scenarios.Safe,
-			Survives: []scenarios.Fault{}, Explain: cfg.Service.Command,
+			Survives: []scenarios.Fault{},
 		},
-		Own: true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(),
+		OwnCommand: cfg.Service.Command,
+		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(),
 		Rules: cast.Run.Rules(job), Users: cast.Claimants, Chosen: cfg.Step || cfg.Order != nil,
 		Tidy: func(text string) string { return text }, // the service has seen to that
 	}

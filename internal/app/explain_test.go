@@ -12,7 +12,6 @@ import (
 	"seckill/internal/cli"
 	"seckill/internal/lesson"
 	"seckill/internal/sys/console"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/internal/testenv"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -134,7 +133,7 @@ func TestEveryOrderingIsTriedOnce(t *testing.T) {
 
 func TestExplainRunsTheStrategysOwnCode(t *testing.T) {
 	cfg := explanation(t, "--strategy=atomic --redis="+testenv.Redis(t).URL)
-	racy, _ := strategy.Find(scenarios.Stock, scenarios.Redis, "check-then-incr")
+	racy, _ := catalogue.Find(scenarios.Stock, scenarios.Redis, "check-then-incr")
 	cfg.Entry.Join = racy.Join
 	if l := learn(t, cfg); l.Broken != 4 || !strings.Contains(fmt.Sprint(l.Notes), "meant to be safe") {
 		t.Errorf("%s %v", l.Headline, l.Notes)

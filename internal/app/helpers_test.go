@@ -18,7 +18,6 @@ import (
 	"seckill/internal/sys/console"
 	"seckill/internal/target"
 	"seckill/internal/target/builtin"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/internal/target/lua"
 	"seckill/report"
 	"seckill/scenarios"
@@ -102,17 +101,14 @@ func wrap(cfg *suite, around func(scenarios.Strategy, catalogue.Stores, scenario
 	if cfg.Runs[0].Script != nil {
 		find, _ = lua.Finder(cfg.Runs[0], console.Console{Out: io.Discard}) // its flags have been checked
 	}
-	cfg.open = builtin.Finder(func(job spec.Job) (strategy.Entry, bool) {
+	cfg.open = builtin.Finder(func(job spec.Job) (catalogue.Entry, bool) {
 		entry, found := find(job)
 		if job.Strategy != first.Strategy || job.Scenario != first.Scenario || job.Backend != first.Backend {
 			return entry, found
 		}
 		join := entry.Join
-		entry.Join = func(clients strategy.Clients, sale scenarios.Sale) scenarios.Strategy {
-			var stores catalogue.Stores
-			stores.Redis, _ = clients[scenarios.Redis].Native.(redis.UniversalClient)
-			stores.Mongo, _ = clients[scenarios.Mongo].Native.(*mongo.Database)
-			return around(join(clients, sale), stores, sale)
+		entry.Join = func(clients catalogue.Clients, sale scenarios.Sale) scenarios.Strategy {
+			return around(join(clients, sale), catalogue.StoresOf(clients), sale)
 		}
 		return entry, found
 	}).Open

@@ -6,35 +6,35 @@ import (
 	"slices"
 
 	"seckill/internal/spec"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // What explain and serve have in common: they take one strategy.
 
-func runOf(e strategy.Entry, coupons int64, given map[scenarios.Backend]string) *spec.Run {
+func runOf(e catalogue.Entry, coupons int64, given map[scenarios.Backend]string) *spec.Run {
 	job := jobOf(e, false)
 	job.Named, job.Required = true, true
 	return &spec.Run{Jobs: []spec.Job{job}, Servers: given, Load: spec.Load{Stock: coupons}}
 }
 
-func pickEntry(scenarioText, storeText, strategyText string) (strategy.Entry, error) {
+func pickEntry(scenarioText, storeText, strategyText string) (catalogue.Entry, error) {
 	rules, badScenario := Pick(scenario.name, scenarioText, scenarios.All()...)
 	on, badBackend := Pick(backends.name, storeText, storeNames()...)
 	if err := cmp.Or(badScenario, badBackend); err != nil {
-		return strategy.Entry{}, err
+		return catalogue.Entry{}, err
 	}
 	name, err := Pick(strategies.name, strategyText, names(offered([]scenarios.Scenario{rules}, []scenarios.Backend{on}))...)
 	if err != nil {
-		return strategy.Entry{}, fmt.Errorf("for %s on %s, %w", rules, on, err)
+		return catalogue.Entry{}, fmt.Errorf("for %s on %s, %w", rules, on, err)
 	}
-	e, _ := strategy.Find(rules, on, name)
+	e, _ := catalogue.Find(rules, on, name)
 	return e, nil
 }
 
 // guessEntry fills in a scenario and a store that have the strategy, if there are any.
 // A store that has an address comes first.
-func guessEntry(scenarioText, storeText, strategyText string, given map[scenarios.Backend]string) strategy.Entry {
+func guessEntry(scenarioText, storeText, strategyText string, given map[scenarios.Backend]string) catalogue.Entry {
 	withAddress := slices.DeleteFunc(storeNames(), func(name scenarios.Backend) bool { return given[name] == "" })
 	stores := slices.Concat(withAddress, storeNames())
 	for _, on := range stores {
@@ -45,5 +45,5 @@ func guessEntry(scenarioText, storeText, strategyText string, given map[scenario
 			}
 		}
 	}
-	return strategy.Entry{Scenario: scenarios.Stock, Backend: stores[0]}
+	return catalogue.Entry{Scenario: scenarios.Stock, Backend: stores[0]}
 }

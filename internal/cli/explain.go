@@ -16,8 +16,8 @@ import (
 	"seckill/internal/spec"
 	"seckill/internal/store/drivers"
 	"seckill/internal/sys/textfile"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 const (
@@ -33,7 +33,7 @@ type Explain struct {
 	Run        *spec.Run // of the one strategy
 	ServerFlag string    // as in " --mongo=URL", or empty if none was typed
 
-	Entry     strategy.Entry
+	Entry     catalogue.Entry
 	Claimants []string
 
 	MaxOrderings int64
@@ -127,7 +127,7 @@ func (e *Explain) resolveStrategy(o *Options) error {
 	}
 
 	e.Run = runOf(e.Entry, coupons, given)
-	for _, used := range e.Entry.Uses {
+	for _, used := range e.Entry.Uses() {
 		if server := servers[used]; o.has(server.row) {
 			e.ServerFlag += " " + server.words(flags.Lookup(server.name))[0]
 		}

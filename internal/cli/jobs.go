@@ -9,16 +9,16 @@ import (
 
 	"seckill/internal/spec"
 	"seckill/internal/store/drivers"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 const allStrategies = "all"
 
 // jobOf returns the job of a built-in strategy.
-func jobOf(e strategy.Entry, dedicated bool) spec.Job {
+func jobOf(e catalogue.Entry, dedicated bool) spec.Job {
 	job := spec.Job{Scenario: e.Scenario, Backend: e.Backend, Strategy: e.Name, Expect: e.Expect, Locks: e.Needs.Lock}
-	return onStore(job, e.Uses, dedicated || e.Needs.Dedicated)
+	return onStore(job, e.Uses(), dedicated || e.Needs.Dedicated)
 }
 
 // onStore adds to a job what follows from its stores.
@@ -52,7 +52,7 @@ func (o *Options) resolveJobs(r *spec.Run) error {
 				job := jobOf(e, r.Dedicated)
 				job.Named = slices.Contains(wanted, e.Name)
 				// One that was not asked for by name does not bring in a second store.
-				needsAnother := slices.ContainsFunc(e.Uses, func(other scenarios.Backend) bool { return !slices.Contains(stores, other) })
+				needsAnother := slices.ContainsFunc(e.Uses(), func(other scenarios.Backend) bool { return !slices.Contains(stores, other) })
 				if !job.Named && (needsAnother || !slices.Contains(wanted, allStrategies)) {
 					continue
 				}
@@ -115,8 +115,8 @@ func (o *Options) chooseStores(r *spec.Run, wanted []string) (stores []scenarios
 
 	// A design that has a queue or two stores exists on one backend only, whatever other URLs are given.
 	bringsItsOwn := func(name scenarios.Backend) bool {
-		return slices.ContainsFunc(strategy.All(), func(e strategy.Entry) bool {
-			return e.Backend == name && slices.Contains(wanted, e.Name) && (e.Needs.Consumer || len(e.Uses) > 1)
+		return slices.ContainsFunc(catalogue.All(), func(e catalogue.Entry) bool {
+			return e.Backend == name && slices.Contains(wanted, e.Name) && (e.Needs.Consumer || len(e.Uses()) > 1)
 		})
 	}
 	unused := func(name scenarios.Backend) bool { return r.Servers[name] == "" && !bringsItsOwn(name) }
@@ -134,7 +134,7 @@ func require(jobs []spec.Job, asked bool) {
 	}
 }
 
-func names(entries []strategy.Entry) (names []string) {
+func names(entries []catalogue.Entry) (names []string) {
 	for _, e := range entries {
 		if !slices.Contains(names, e.Name) {
 			names = append(names, e.Name)
@@ -144,7 +144,7 @@ func names(entries []strategy.Entry) (names []string) {
 }
 
 // Catalogue returns the entries that the flags of `seckill list` select.
-func Catalogue(someScenarios, someBackends []string) ([]strategy.Entry, error) {
+func Catalogue(someScenarios, someBackends []string) ([]catalogue.Entry, error) {
 	chosen, err := pickAll(scenario.name, someScenarios, scenarios.All()...)
 	if err != nil {
 		return nil, err
@@ -154,8 +154,8 @@ func Catalogue(someScenarios, someBackends []string) ([]strategy.Entry, error) {
 }
 
 // offered returns the entries for those scenarios and stores; nil means any.
-func offered(chosen []scenarios.Scenario, stores []scenarios.Backend) []strategy.Entry {
-	return slices.DeleteFunc(strategy.All(), func(e strategy.Entry) bool {
+func offered(chosen []scenarios.Scenario, stores []scenarios.Backend) []catalogue.Entry {
+	return slices.DeleteFunc(catalogue.All(), func(e catalogue.Entry) bool {
 		return chosen != nil && !slices.Contains(chosen, e.Scenario) || stores != nil && !slices.Contains(stores, e.Backend)
 	})
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"seckill/internal/spec"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // Serve is a checked `seckill serve`.
 type Serve struct {
 	Run     *spec.Run // of the one strategy
-	Entry   strategy.Entry
+	Entry   catalogue.Entry
 	Port    int
 	Timeout time.Duration
 

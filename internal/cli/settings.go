@@ -11,11 +11,11 @@ import (
 	"seckill/configs"
 	"seckill/internal/redact"
 	"seckill/internal/spec"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
 	"seckill/report"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // The table of settings. To add one, add its row here and read it with in.
@@ -26,7 +26,7 @@ var (
 	scenario = commaList(row{name: "scenario", group: saleGroup, common: true,
 		help: "the sale's rules, as a comma `list`", offers: Spelled(scenarios.All())}, Spelled(scenarios.All())...)
 	strategies = commaList(row{name: "strategy", group: saleGroup, common: true, scope: builtIn,
-		help: "a comma `list` from 'seckill list', or all", offers: append(names(strategy.All()), allStrategies)},
+		help: "a comma `list` from 'seckill list', or all", offers: append(names(catalogue.All()), allStrategies)},
 		"naive", "atomic")
 	backends = commaList(row{name: "backend", group: serversGroup, offers: Spelled(storeNames()),
 		help: "a comma `list` of " + list(storeNames()) + " (default: those with a URL, or else the first three)"})

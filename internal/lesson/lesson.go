@@ -9,8 +9,8 @@ import (
 	"seckill/internal/intercept/explore"
 	"seckill/internal/redact"
 	"seckill/internal/spec"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 	"seckill/scenarios/mongosale"
 	"seckill/scenarios/redissale"
 	"seckill/scenarios/sqlsale"
@@ -19,7 +19,7 @@ import (
 // Lesson is what the orderings of one tiny sale showed.
 type Lesson struct {
 	Schema int `json:"schema"`
-	strategy.Entry
+	catalogue.Entry
 	Server    string   `json:"server"`
 	Embedded  bool     `json:"embedded"`
 	Claimants []string `json:"claimants"`
@@ -41,9 +41,9 @@ type Lesson struct {
 
 	Burst *Burst `json:"burst"` // nil unless one was run, for a race that no ordering can show
 
-	File   string          `json:"file"`
-	Source string          `json:"source"`
-	Fix    *strategy.Entry `json:"fix"` // nil for a safe strategy, or if there is none
+	File   string           `json:"file"`
+	Source string           `json:"source"`
+	Fix    *catalogue.Entry `json:"fix"` // nil for a safe strategy, or if there is none
 
 	FixFile   string `json:"fix_file,omitempty"`
 	FixSource string `json:"fix_source,omitempty"`
@@ -53,7 +53,7 @@ type Lesson struct {
 
 // Subject is the tiny sale that a lesson is about.
 type Subject struct {
-	strategy.Entry
+	catalogue.Entry
 	Rules spec.Rules
 	Users []string
 
@@ -63,6 +63,7 @@ type Subject struct {
 	// Own is true of a user's service. That BreaksAlone if it needs no overlap to, and
 	// has Unscheduled kinds of command that touch the sale's data and belong to no claim.
 	Own, BreaksAlone bool
+	OwnCommand       string // the command that explains that service
 	Unscheduled      int
 
 	// Chosen is true if the user gave the one ordering.
@@ -178,14 +179,14 @@ func New(s Subject, survey explore.Survey) *Lesson {
 }
 
 // fix returns the strategy to use in place of a racy one, or nil if its server has none that survives the faults.
-func (s Subject) fix() *strategy.Entry {
+func (s Subject) fix() *catalogue.Entry {
 	name := "atomic"
 	if s.Needs.Mongo {
 		name = "write-behind"
 	} else if s.Retries > 0 && s.Faults != nil {
 		name = "idempotent"
 	}
-	fix, found := strategy.Find(s.Scenario, s.Backend, name)
+	fix, found := catalogue.Find(s.Scenario, s.Backend, name)
 	if !found {
 		return nil
 	}

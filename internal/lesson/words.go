@@ -45,7 +45,7 @@ func (l *Lesson) word(survey explore.Survey) {
 
 	l.Notes = l.notes(survey)
 
-	l.Command = l.Explain + catalogue.FaultFlags(l.Faults, l.Retries) + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
+	l.Command = cmp.Or(l.subject.OwnCommand, l.Explain()) + catalogue.FaultFlags(l.Faults, l.Retries) + " --claimants=" + shellescape.Quote(strings.Join(l.Claimants, ","))
 	if l.Stock != nil {
 		l.Command += " --stock=" + shellescape.Quote(l.subject.Rules.SpellStock())
 	}
@@ -95,7 +95,7 @@ func (l *Lesson) FixCommand() string {
 	if l.Fix == nil {
 		return ""
 	}
-	return l.Fix.Explain + catalogue.FaultFlags(l.Faults, l.Retries) + l.subject.ServerFlag
+	return l.Fix.Explain() + catalogue.FaultFlags(l.Faults, l.Retries) + l.subject.ServerFlag
 }
 
 var variable = regexp.MustCompile(`"\$\{?(SECKILL_\w+)`)

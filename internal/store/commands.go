@@ -3,7 +3,7 @@ package store
 import "context"
 
 // Commands sends Redis commands, for a user's script and for the workers' meeting.
-// It keeps go-redis's types out of those packages; see the package strategy for why.
+// It keeps go-redis's types out of those packages; catalogue.Clients says why.
 type Commands interface {
 	Do(ctx context.Context, args ...string) (Reply, error)
 	// Script returns what runs a script by its hash, and loads it if the server lacks it.

@@ -74,3 +74,13 @@ func All() []Entry {
 	})
 	return entries
 }
+
+// Find returns a built-in strategy, and whether there is one of that name.
+func Find(scenario scenarios.Scenario, on scenarios.Backend, name string) (Entry, bool) {
+	for _, e := range All() {
+		if e.Scenario == scenario && e.Backend == on && e.Name == name {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}

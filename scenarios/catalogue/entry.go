@@ -2,16 +2,11 @@
 package catalogue
 
 import (
-	"database/sql"
 	"fmt"
 	"reflect"
 
-	"github.com/redis/go-redis/v9"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-
 	"seckill/scenarios"
 	"seckill/scenarios/dualsale"
-	"seckill/scenarios/kafkasale"
 	"seckill/scenarios/mongosale"
 	"seckill/scenarios/redissale"
 )
@@ -36,7 +31,7 @@ type Entry struct {
 	Lesson Lesson `json:"-"`
 
 	// Join binds the strategy to a sale. It does no I/O.
-	Join func(Stores, scenarios.Sale) scenarios.Strategy `json:"-"`
+	Join func(Clients, scenarios.Sale) scenarios.Strategy `json:"-"`
 }
 
 // Needs is what a strategy requires beyond a plain server.
@@ -74,15 +69,6 @@ func (e Entry) Explain() string {
 	return fmt.Sprintf("seckill explain --scenario=%s --strategy=%s --backend=%s", e.Scenario, e.Name, e.Backend)
 }
 
-// Stores holds a client for each backend that a strategy uses.
-type Stores struct {
-	Redis redis.UniversalClient
-	Mongo *mongo.Database
-	Kafka *kafkasale.Cluster
-
-	Postgres, MySQL *sql.DB
-}
-
 // onRedis makes the entry of a strategy type that embeds the Redis sale.
 func onRedis[S interface {
 	~struct{ *redissale.Sale }
@@ -114,7 +100,7 @@ func entry[S scenarios.Strategy](scenario scenarios.Scenario, on scenarios.Backe
 	return Entry{
 		Scenario: scenario, Backend: on, Name: name, Expect: expect, Does: does, Why: why, Survives: usuallySurvived(expect),
 		Needs: Needs{Consumer: reflect.TypeFor[S]().Implements(reflect.TypeFor[scenarios.Background]())}, Lesson: lessonOf[S](scenario),
-		Join: func(s Stores, sale scenarios.Sale) scenarios.Strategy { return join(s, sale) },
+		Join: func(clients Clients, sale scenarios.Sale) scenarios.Strategy { return join(StoresOf(clients), sale) },
 	}
 }
 

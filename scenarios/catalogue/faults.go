@@ -27,6 +27,12 @@ func (e Entry) Under(faults []scenarios.Fault) Entry {
 	return e
 }
 
+// Without returns the entry as it is if it does not survive that fault after all.
+func (e Entry) Without(fault scenarios.Fault) Entry {
+	e.Survives = slices.DeleteFunc(slices.Clone(e.Survives), func(other scenarios.Fault) bool { return other == fault })
+	return e
+}
+
 // FaultFlags returns what follows Explain to place those faults in the orderings.
 func FaultFlags(faults []scenarios.Fault, retries int) (flags string) {
 	for _, fault := range faults {

@@ -6,7 +6,6 @@ import (
 
 	"seckill/internal/intercept/explore"
 	"seckill/internal/store/drivers"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/report"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -15,7 +14,7 @@ import (
 // Annotate adds what the catalogue knows to the result of a built-in strategy that broke.
 // Demanded is what the user said to expect, or empty.
 func Annotate(res *report.Result, demanded scenarios.Expect) {
-	e, builtIn := strategy.Find(res.Scenario, res.Backend, res.Strategy)
+	e, builtIn := catalogue.Find(res.Scenario, res.Backend, res.Strategy)
 	if !builtIn || res.Status != scenarios.Broken {
 		return
 	}
@@ -35,7 +34,7 @@ func cutShort(res report.Result) bool {
 }
 
 // explainCommand is empty if no ordering can show what broke the strategy. In none does a lock expire.
-func explainCommand(e strategy.Entry, under report.Settings) string {
+func explainCommand(e catalogue.Entry, under report.Settings) string {
 	faults := slices.DeleteFunc(slices.Clone(explore.Faults), func(f scenarios.Fault) bool {
 		return !slices.ContainsFunc(under.Faults, func(asked string) bool { return strings.HasPrefix(asked, string(f)) })
 	})
@@ -46,5 +45,5 @@ func explainCommand(e strategy.Entry, under report.Settings) string {
 	if !drivers.Of(e.Backend).Stepwise || e.Needs.Lock || e.Under(hazards).Expect == scenarios.Safe {
 		return ""
 	}
-	return e.Explain + catalogue.FaultFlags(faults, under.Retries)
+	return e.Explain() + catalogue.FaultFlags(faults, under.Retries)
 }

@@ -12,10 +12,10 @@ import (
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/target"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/internal/target/consumer"
 	"seckill/internal/traffic/load"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // What a strategy may have beyond the Strategy interface.
@@ -36,7 +36,7 @@ type (
 // session is a strategy joined to one sale: once to claim, and once for everything else.
 type session struct {
 	target *stores
-	entry  strategy.Entry
+	entry  catalogue.Entry
 	about  scenarios.Sale
 
 	servers []*server // the one that decides first
@@ -56,16 +56,16 @@ func (t *stores) Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (t
 	return t.join(ctx, entry, servers, sale)
 }
 
-func (t *stores) join(ctx context.Context, entry strategy.Entry, servers []*server, sale scenarios.Sale) (*session, error) {
+func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*server, sale scenarios.Sale) (*session, error) {
 	s := &session{target: t, entry: entry, about: sale, servers: servers}
-	claims, admin := strategy.Clients{}, strategy.Clients{}
+	claims, admin := catalogue.Clients{}, catalogue.Clients{}
 	for i, server := range servers {
 		loan, err := server.Lend(ctx, sale, entry.Needs.Dedicated)
 		if err != nil {
 			return nil, err
 		}
 		s.loans = append(s.loans, loan)
-		claims[entry.Uses[i]], admin[entry.Uses[i]] = loan.Claims, loan.Admin
+		claims[entry.Uses()[i]], admin[entry.Uses()[i]] = loan.Claims, loan.Admin
 	}
 
 	s.claimer, s.owner = entry.Join(claims, sale), entry.Join(admin, sale)

@@ -6,8 +6,8 @@ import (
 
 	"seckill/internal/store"
 	"seckill/internal/target"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 )
 
 // A worker that claimed from another server than the audit reads would have any
@@ -16,7 +16,7 @@ import (
 // joinProof returns nil for a store that has no plain strategy to hold that sale with.
 func (t *stores) joinProof(ctx context.Context, name scenarios.Backend, s *server, id string) (*session, error) {
 	for _, plain := range []string{"capped", "atomic"} {
-		if entry, found := strategy.Find(scenarios.Stock, name, plain); found {
+		if entry, found := catalogue.Find(scenarios.Stock, name, plain); found {
 			return t.join(ctx, entry, []*server{s}, scenarios.Sale{ID: id, Scenario: entry.Scenario, Stock: 1})
 		}
 	}

@@ -14,17 +14,16 @@ import (
 	"seckill/internal/store/drivers"
 	"seckill/internal/sys/console"
 	"seckill/internal/target"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/scenarios"
-	_ "seckill/scenarios/catalogue" // fills strategy.All
+	"seckill/scenarios/catalogue"
 )
 
 // Finder returns a job's strategy, and whether there is one.
-type Finder func(spec.Job) (strategy.Entry, bool)
+type Finder func(spec.Job) (catalogue.Entry, bool)
 
 // InCatalogue is the Finder of the built-in strategies.
-func InCatalogue(job spec.Job) (strategy.Entry, bool) {
-	return strategy.Find(job.Scenario, job.Backend, job.Strategy)
+func InCatalogue(job spec.Job) (catalogue.Entry, bool) {
+	return catalogue.Find(job.Scenario, job.Backend, job.Strategy)
 }
 
 // Open is a target.Opener.
@@ -33,8 +32,8 @@ func (find Finder) Open(run *spec.Run, load store.Load, out console.Console) (ta
 }
 
 // OpenOne returns the target of a run with a single strategy, once that is ready.
-func OpenOne(ctx context.Context, run *spec.Run, entry strategy.Entry, load store.Load, out console.Console) (target.Target, target.Info, error) {
-	t, _ := Finder(func(spec.Job) (strategy.Entry, bool) { return entry, true }).Open(run, load, out) // it cannot fail
+func OpenOne(ctx context.Context, run *spec.Run, entry catalogue.Entry, load store.Load, out console.Console) (target.Target, target.Info, error) {
+	t, _ := Finder(func(spec.Job) (catalogue.Entry, bool) { return entry, true }).Open(run, load, out) // it cannot fail
 	info, err := t.Reach(ctx, run.Jobs[0])
 	if err != nil {
 		t.Close()

@@ -18,11 +18,11 @@ import (
 	"seckill/internal/sys/console"
 	"seckill/internal/target"
 	"seckill/internal/target/builtin"
-	"seckill/internal/target/builtin/strategy"
 	"seckill/internal/target/hook"
 	"seckill/internal/target/reply"
 	"seckill/internal/traffic/load"
 	"seckill/scenarios"
+	"seckill/scenarios/catalogue"
 	"seckill/scenarios/redissale"
 )
 
@@ -49,10 +49,10 @@ func Finder(run *spec.Run, out console.Console) (builtin.Finder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(job spec.Job) (strategy.Entry, bool) {
-		return strategy.Entry{
-			Scenario: job.Scenario, Backend: job.Backend, Name: job.Strategy, Uses: job.Uses,
-			Join: func(clients strategy.Clients, sale scenarios.Sale) scenarios.Strategy {
+	return func(job spec.Job) (catalogue.Entry, bool) {
+		return catalogue.Entry{
+			Scenario: job.Scenario, Backend: job.Backend, Name: job.Strategy,
+			Join: func(clients catalogue.Clients, sale scenarios.Sale) scenarios.Strategy {
 				s := join(run, clients[job.Backend], sale)
 				s.replies, s.unique, s.layout, s.out = rules, unique, layout, out
 				return s
