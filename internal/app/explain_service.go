@@ -21,14 +21,14 @@ import (
 	"seckill/scenarios/catalogue"
 )
 
-// explainService searches each cast until one breaks. If none does, bursts follow.
+// explainService runs each search until one breaks. If none does, bursts follow.
 func explainService(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
 	var rig httptarget.Rig
 	defer rig.Close()
 
 	var lessons []*lesson.Lesson
-	for _, cast := range cfg.Service.Casts {
-		l, err := orderService(ctx, cfg, cast, &rig, keys, out)
+	for _, search := range cfg.Service.Searches {
+		l, err := orderService(ctx, cfg, search, &rig, keys, out)
 		if err != nil {
 			return nil, rig.Blame(err)
 		}
@@ -39,7 +39,7 @@ func explainService(ctx context.Context, cfg *cli.Explain, keys io.Reader, out c
 	}
 
 	l := lesson.Together(lessons)
-	largest := slices.MaxFunc(cfg.Service.Casts, func(a, b cli.Cast) int { return cmp.Compare(a.Run.Stock, b.Run.Stock) })
+	largest := slices.MaxFunc(cfg.Service.Searches, func(a, b cli.Search) int { return cmp.Compare(a.Run.Stock, b.Run.Stock) })
 	return l, burstService(ctx, l, largest.Burst, rig.Around(Open), out)
 }
 
@@ -64,9 +64,9 @@ func burstService(ctx context.Context, l *lesson.Lesson, suite *cli.Suite, open 
 	return err
 }
 
-func orderService(ctx context.Context, cfg *cli.Explain, cast cli.Cast, rig *httptarget.Rig, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
-	job := cast.Run.Jobs[0]
-	at, err := rig.Around(Open)(cast.Run, store.Load{Clients: len(cast.Claimants)}, out)
+func orderService(ctx context.Context, cfg *cli.Explain, search cli.Search, rig *httptarget.Rig, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
+	job := search.Run.Jobs[0]
+	at, err := rig.Around(Open)(search.Run, store.Load{Clients: len(search.Claimants)}, out)
 	if err != nil {
 		return nil, err
 	}
@@ -76,9 +76,9 @@ func orderService(ctx context.Context, cfg *cli.Explain, cast cli.Cast, rig *htt
 		return nil, err
 	}
 
-	service := &proxied.Service{Target: at, Run: cast.Run, Proxy: rig.Proxy}
+	service := &proxied.Service{Target: at, Run: search.Run, Proxy: rig.Proxy}
 	stop := out.Progress(func() string { return "learning the service's commands" })
-	table, solo, err := service.Learn(ctx, cast.Claimants)
+	table, solo, err := service.Learn(ctx, search.Claimants)
 	if err == nil && cfg.Service.StockIsOurs {
 		err = checkStock(ctx, service)
 	}
@@ -94,16 +94,16 @@ func orderService(ctx context.Context, cfg *cli.Explain, cast cli.Cast, rig *htt
 		},
 		OwnCommand: cfg.Service.Command,
 		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(),
-		Rules: cast.Run.Rules(job), Users: cast.Claimants, Chosen: cfg.Step || cfg.Order != nil,
+		Rules: search.Run.Rules(job), Users: search.Claimants, Chosen: cfg.Step || cfg.Order != nil,
 		Tidy: func(text string) string { return text }, // the service has seen to that
 	}
 	survey, err := survey(ctx, cfg, subject, table, keys, out)
 	if _, isBadOrder := errors.AsType[spec.BadInput](err); err != nil && (survey.Broken == 0 || isBadOrder) {
 		return nil, err
 	}
-	if settle := service.Settle(); settle > cast.Run.Settle && cast.Run.Service.Audit != "" {
-		cast.Burst.Runs[0].Settle = settle
-		cast.Burst.Command += " --settle=" + settle.String()
+	if settle := service.Settle(); settle > search.Run.Settle && search.Run.Service.Audit != "" {
+		search.Burst.Runs[0].Settle = settle
+		search.Burst.Command += " --settle=" + settle.String()
 	}
 	survey.Trouble = err // a break stands, whatever came after it
 	l := lesson.New(subject, survey)

@@ -59,7 +59,7 @@ func BindExplain(flags *pflag.FlagSet) (resolve func(urls ...string) (*Explain, 
 	placed := flags.StringSlice("fault", nil, "also try each ordering with one `fault` in it: crash or lost-reply; repeatable")
 	flags.Var((*count)(&e.Retries), "retries", "resend an unknown claim this many times, up to 100")
 	flags.BoolVar(&e.Step, "step", false, "choose from the keyboard which claim moves next")
-	o := bind(flags, false, slices.Concat(stepwiseServers(), serviceRows())...)
+	o := bind(flags, false, slices.Concat(explainableServers(), serviceRows())...)
 	hideRareServiceRows(flags)
 	printed := flags.String("format", string(Text), "`format` of stdout: text or json")
 	flags.StringArrayVar(&e.Files, "out", nil, "also save the lesson to this .html or .json `file`; repeatable")
@@ -115,7 +115,7 @@ func (e *Explain) resolveStrategy(o *Options) error {
 
 	coupons := int64(stock.in(o).total)
 	switch {
-	case !drivers.Of(e.Entry.Backend).Stepwise:
+	case !drivers.Of(e.Entry.Backend).Explainable:
 		return fmt.Errorf("%s has no orderings to explain: one consumer decides its claims, one at a time; "+
 			"see it with seckill run", e.Entry.Name)
 	case !o.has(stock.row):

@@ -19,15 +19,15 @@ const burstLength = time.Second
 
 // ExplainedService is a user's own service, as `seckill explain` takes it.
 type ExplainedService struct {
-	// Casts is tried in turn until one breaks: a sale that tests the stock cannot also test the limit.
-	Casts []Cast
+	// Searches are run in turn until one breaks: a sale that tests the stock cannot also test the limit.
+	Searches []Search
 	// StockIsOurs is true if seckill chose the stock, so it is not known that the set-up heeds it.
 	StockIsOurs bool
 	Command     string // without the claimants, the stock and an order
 }
 
-// Cast is one tiny sale.
-type Cast struct {
+// Search is one tiny sale, whose orderings explain goes through.
+type Search struct {
 	Claimants []string
 	Run       *spec.Run
 	Burst     *Suite // a short hunt with the same stock
@@ -49,7 +49,7 @@ func hideRareServiceRows(flags *pflag.FlagSet) {
 }
 
 func (e *Explain) resolveService(o *Options) error {
-	for _, r := range append(stepwiseServers(), strategies.row, backends.row) {
+	for _, r := range append(explainableServers(), strategies.row, backends.row) {
 		if o.has(r) {
 			return r.bad("does not go with --url")
 		}
@@ -72,16 +72,16 @@ func (e *Explain) resolveService(o *Options) error {
 		}
 		burst.Runs[0].Hunt, burst.History = burstLength, ""
 		burst.Command = hunter.command(burst)
-		s.Casts = append(s.Casts, Cast{Claimants: sale.claimants, Run: orderedRun(*burst.Runs[0], sale.claimants), Burst: burst})
+		s.Searches = append(s.Searches, Search{Claimants: sale.claimants, Run: orderedRun(*burst.Runs[0], sale.claimants), Burst: burst})
 	}
-	if s.Casts == nil {
+	if s.Searches == nil {
 		return errors.New("it would take over 6 claims to pass the stock or the limit; leave out --stock and have --setup use $SECKILL_STOCK, or give --claimants")
 	}
 
 	if e.Step || o.flags.Changed("order") {
-		s.Casts = s.Casts[:1]
+		s.Searches = s.Searches[:1]
 	}
-	e.Service, e.Claimants = s, s.Casts[0].Claimants
+	e.Service, e.Claimants = s, s.Searches[0].Claimants
 	return nil
 }
 

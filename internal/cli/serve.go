@@ -34,7 +34,7 @@ func BindServe(flags *pflag.FlagSet) (resolve func() (*Serve, error)) {
 	flags.Var(&coupons, "stock", "coupons in each sale, up to 100,000,000")
 	flags.Var(&port, "port", "on 127.0.0.1; 0 takes a free one")
 	flags.DurationVar(&s.Timeout, "timeout", 30*time.Second, "time limit of one claim, from 1ms to 1h")
-	o := bind(flags, false, stepwiseServers()...)
+	o := bind(flags, false, explainableServers()...)
 	flags.Var((*count)(&s.MaxInFlight), "max-in-flight", "shed claims beyond this many at once; 0 is no limit")
 	flags.Var((*count)(&s.RateLimit), "rate-limit", "shed claims beyond this many a second; 0 is no limit")
 	flags.BoolVar(&s.SoldOutCache, "sold-out-cache", false, "answer from memory once a sale is sold out")

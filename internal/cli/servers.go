@@ -51,10 +51,10 @@ func podAddress(server string) setting[string] {
 	}, "")
 }
 
-// stepwiseServers is the rows of the servers that explain and serve can use.
-func stepwiseServers() (rows []*row) {
+// explainableServers is the rows of the servers that explain and serve can use.
+func explainableServers() (rows []*row) {
 	for _, driver := range drivers.All {
-		if driver.Stepwise {
+		if driver.Explainable {
 			rows = append(rows, servers[driver.Name].row)
 		}
 	}

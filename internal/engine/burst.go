@@ -48,9 +48,9 @@ func newBurst(run *spec.Run, job spec.Job, seed int64, share plan.Share, joined 
 		b.Journey = traveller.Journey()
 	}
 	if len(run.Faults) > 0 || run.Retries > 0 {
-		b.Faults = fault.New(run.Faults, fault.Sale{
+		b.Faults = fault.New(run.Faults, fault.Config{
 			Rules: run.Rules(job), Seed: seed, Claims: run.Claims, Clicks: run.Clicks, Restart: joined.Restart,
-			Overtaken: job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
+			PauseAlone: job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
 		})
 	}
 	return b

@@ -10,7 +10,7 @@ func Together(all []*Lesson) *Lesson {
 	l := all[0]
 	for _, other := range all[1:] {
 		l.Exhaustive = l.Exhaustive && other.Exhaustive
-		l.Notes = append(l.Notes, "With "+other.cast()+": "+other.Headline)
+		l.Notes = append(l.Notes, "With "+other.claimantsAndStock()+": "+other.Headline)
 		for _, note := range other.Notes {
 			if !slices.Contains(l.Notes, note) {
 				l.Notes = append(l.Notes, note)

@@ -118,14 +118,14 @@ func (l *Lesson) Setting() string {
 	if l.Embedded {
 		text += "embedded "
 	}
-	text += l.Server + ", with " + l.cast()
+	text += l.Server + ", with " + l.claimantsAndStock()
 	if flags := catalogue.FaultFlags(l.Faults, l.Retries); flags != "" {
 		text += ", under" + flags
 	}
 	return text
 }
 
-func (l *Lesson) cast() string {
+func (l *Lesson) claimantsAndStock() string {
 	text := "claims by " + english.WordSeries(l.Claimants, "and")
 	if l.Stock != nil {
 		text += " and a stock of " + cmp.Or(l.subject.Rules.SpellItems(), humanize.Comma(*l.Stock))

@@ -35,7 +35,7 @@ func Run(ctx context.Context, cfg *cli.Serve, ready func(url string, on target.I
 	defer func() { _ = listener.Close() }()
 
 	at, info, err := builtin.OpenOne(ctx, cfg.Run, cfg.Entry, store.Load{
-		Clients: int(min(cmp.Or(cfg.MaxInFlight, connections), connections)), Timeout: cfg.Timeout, Together: true,
+		Clients: int(min(cmp.Or(cfg.MaxInFlight, connections), connections)), Timeout: cfg.Timeout, ManySales: true,
 	}, console.Stderr())
 	if err != nil {
 		return err

@@ -7,8 +7,8 @@ import (
 	"seckill/internal/redact"
 )
 
-// Without returns err with the password masked; a server may echo one.
-func Without(password string, err error) error {
+// MaskPassword returns err with the password masked; a server may echo one.
+func MaskPassword(password string, err error) error {
 	if err == nil {
 		return nil
 	}

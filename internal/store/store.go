@@ -39,8 +39,8 @@ type Driver struct {
 
 	// OnRequest is true if a run uses it only when it is named, or has an address.
 	OnRequest bool
-	// Stepwise is true if explain can hold its commands, and so order them.
-	Stepwise bool
+	// Explainable is true if explain can hold its commands, and so order them.
+	Explainable bool
 	// Durable is true if its throwaway server takes a spec.Durability, and otherwise saves nothing.
 	Durable bool
 	// Shares reports whether claims share connections, given whether dedicated ones are wanted.
@@ -61,11 +61,11 @@ func (d Driver) Installed() bool {
 	return err == nil
 }
 
-// Store is an open server. Lend and Close take turns.
+// Store is an open server. ClientsFor and Close must not be called concurrently.
 type Store interface {
-	// Lend makes the clients for a sale, and leaves the server's data untouched.
+	// ClientsFor makes the clients for a sale, and leaves the server's data untouched.
 	// Dedicated asks for a connection for each client, whatever the Load says.
-	Lend(ctx context.Context, sale scenarios.Sale, dedicated bool) (*Loan, error)
+	ClientsFor(ctx context.Context, sale scenarios.Sale, dedicated bool) (*SaleClients, error)
 	// Ping reports whether the server still answers.
 	Ping(ctx context.Context) error
 	// Close ends the connections, and the server if it is a throwaway one.
@@ -96,13 +96,13 @@ type Load struct {
 	// Gated lets an intercept.Gate hold the claims' commands. It needs Dedicated.
 	Gated      bool
 	Durability spec.Durability // of a throwaway server
-	// Together keeps each sale's connections open when the next is joined.
-	Together bool
+	// ManySales keeps each sale's connections open when the next is joined.
+	ManySales bool
 }
 
-// Loan is the clients that a store has lent to a sale. Claims have connections of
+// SaleClients is what one sale uses of a store. Claims have connections of
 // their own, so the audit and the clean-up still work after those are cut.
-type Loan struct {
+type SaleClients struct {
 	Claims, Admin Client
 
 	Prefix string // of the sale's keys, collections or topics
@@ -117,10 +117,10 @@ type Loan struct {
 
 	// Restart kills a throwaway server and starts it again. Ping then shows when the claims' client has got over it.
 	Restart, Ping func(context.Context) error
-	// Passing reports whether an error will pass by itself, as during an election.
-	Passing func(error) bool
+	// IsTransient reports whether an error will pass by itself, as during an election.
+	IsTransient func(error) bool
 	// Watch begins to watch a server that others may use too.
-	Watch func(context.Context) Disturbance
+	Watch func(context.Context) LossCheck
 }
 
 // Client is one way in to a server.
@@ -132,6 +132,6 @@ type Client struct {
 	Commands Commands
 }
 
-// Disturbance says what a server has done to its own data since it was first watched,
+// LossCheck says what a server has done to its own data since it was first watched,
 // and what to do about that. It returns "" if the server tells of nothing.
-type Disturbance func(context.Context) string
+type LossCheck func(context.Context) string

@@ -50,18 +50,18 @@ func meet(ctx context.Context, driver store.Driver, address string, ticket Ticke
 	if err != nil {
 		return nil, err
 	}
-	loan, err := server.Lend(ctx, scenarios.Sale{ID: ticket.ID}, true)
+	clients, err := server.ClientsFor(ctx, scenarios.Sale{ID: ticket.ID}, true)
 	if err != nil {
 		server.Close()
 		return nil, err
 	}
 
-	redis := loan.Admin.Commands
+	redis := clients.Admin.Commands
 	return &meeting{
 		server: server, info: info, redis: redis,
 		// Every worker has answered an order before the next but one is added.
-		orders: stream[order]{redis: redis, key: loan.Prefix + "orders", seal: seal, last: firstEntry, keep: 3},
-		posts:  stream[post]{redis: redis, key: loan.Prefix + "posts", seal: seal, last: firstEntry},
+		orders: stream[order]{redis: redis, key: clients.Prefix + "orders", seal: seal, last: firstEntry, keep: 3},
+		posts:  stream[post]{redis: redis, key: clients.Prefix + "posts", seal: seal, last: firstEntry},
 	}, nil
 }
 

@@ -69,7 +69,7 @@ func (g *gate) struck() {
 }
 
 func (g *gate) pauseForCertain() {
-	g.in.calm.Store(g.in.overtaken)
+	g.in.calm.Store(g.in.pauseAlone)
 	defer g.in.calm.Store(false)
 	g.struck()
 	g.pause()

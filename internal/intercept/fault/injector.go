@@ -12,15 +12,15 @@ import (
 	"seckill/scenarios"
 )
 
-// Sale is what an injector needs to know.
-type Sale struct {
+// Config is what an injector needs to know.
+type Config struct {
 	spec.Rules
 	Seed           int64
 	Claims, Clicks int64
 
-	// Overtaken holds off other pauses during the certain one, so that the rest of
+	// PauseAlone holds off other pauses during the certain one, so that the rest of
 	// the sale can pass the claim that is paused.
-	Overtaken bool
+	PauseAlone bool
 
 	// Proxied is true if the faults strike at a proxy, and not at the claims' own commands.
 	Proxied bool
@@ -41,8 +41,8 @@ type Injector struct {
 	outage  *outage // nil without a restart
 	wire    *wire   // nil without a proxy
 
-	overtaken bool
-	calm      atomic.Bool // while that is happening
+	pauseAlone bool
+	calm       atomic.Bool // while that is happening
 
 	consumers       atomic.Uint64 // how many have been started
 	consumerCrashed atomic.Bool
@@ -53,16 +53,16 @@ type Injector struct {
 }
 
 // New returns the injector of one sale. Without faults it only counts resends.
-func New(faults spec.Faults, sale Sale) *Injector {
-	in := &Injector{faults: faults, seed: uint64(sale.Seed), opening: newOpening(faults), overtaken: sale.Overtaken, stopped: make(chan struct{}), tally: NewTally()}
+func New(faults spec.Faults, config Config) *Injector {
+	in := &Injector{faults: faults, seed: uint64(config.Seed), opening: newOpening(faults), pauseAlone: config.PauseAlone, stopped: make(chan struct{}), tally: NewTally()}
 	for _, asked := range faults {
 		in.tally.Fired[asked.Kind] = 0
 	}
-	if sale.Proxied {
+	if config.Proxied {
 		in.wire = &wire{}
 	}
 	if faults.Has(scenarios.Restart) {
-		in.outage = newOutage(sale, func() { in.count(scenarios.Restart, false) })
+		in.outage = newOutage(config, func() { in.count(scenarios.Restart, false) })
 	}
 	return in
 }

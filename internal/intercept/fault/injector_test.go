@@ -65,7 +65,7 @@ var (
 )
 
 func TestTheFirstClaimsMeetEachFaultAtTheirFirstWrite(t *testing.T) {
-	in := fault.New(spec.Faults{oneLostReply, oneCrash}, fault.Sale{})
+	in := fault.New(spec.Faults{oneLostReply, oneCrash}, fault.Config{})
 	got := burst(t.Context(), in, 4, "rww")
 	want := []trace{{2, intercept.ErrLostReply}, {2, intercept.ErrCrashed}, {3, nil}, {3, nil}}
 	fired := in.Tally().Fired
@@ -75,7 +75,7 @@ func TestTheFirstClaimsMeetEachFaultAtTheirFirstWrite(t *testing.T) {
 }
 
 func TestAClaimThatWritesNothingPassesItsFaultOn(t *testing.T) {
-	in := fault.New(spec.Faults{oneCrash}, fault.Sale{})
+	in := fault.New(spec.Faults{oneCrash}, fault.Config{})
 	reader := claim(t.Context(), in, 0, "rr")
 	if n, asked := in.Tally().Fired[scenarios.Crash]; reader.err != nil || !asked || n != 0 {
 		t.Errorf("%v, with %v", reader, in.Tally())
@@ -87,7 +87,7 @@ func TestAClaimThatWritesNothingPassesItsFaultOn(t *testing.T) {
 
 func TestTheSeedPicksTheCommandsThatAreStruck(t *testing.T) {
 	play := func(seed int64) ([]trace, int64) {
-		in := fault.New(spec.Faults{{Kind: scenarios.LostReply, Share: 0.1}}, fault.Sale{Seed: seed})
+		in := fault.New(spec.Faults{{Kind: scenarios.LostReply, Share: 0.1}}, fault.Config{Seed: seed})
 		traces := burst(t.Context(), in, 2000, "w")
 		return traces, in.Tally().Fired[scenarios.LostReply]
 	}
@@ -105,7 +105,7 @@ func TestTheSeedPicksTheCommandsThatAreStruck(t *testing.T) {
 }
 
 func TestAResentClaimCountsOnce(t *testing.T) {
-	in := fault.New(spec.Faults{oneLostReply}, fault.Sale{})
+	in := fault.New(spec.Faults{oneLostReply}, fault.Config{})
 	c := in.Admit(t.Context(), 0, 0)
 	var got []error
 	for range 3 {
@@ -120,7 +120,7 @@ func TestAResentClaimCountsOnce(t *testing.T) {
 // The clock here is synctest's, so no real time passes.
 func TestAPauseFollowsEachCommandUntilTheInjectorStops(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := fault.New(spec.Faults{{Kind: scenarios.Pause, Share: 1, Length: time.Minute}}, fault.Sale{})
+		in := fault.New(spec.Faults{{Kind: scenarios.Pause, Share: 1, Length: time.Minute}}, fault.Config{})
 		began := time.Now()
 		claim(t.Context(), in, 0, "rww")
 		if err := in.Stop(); err != nil {
@@ -134,7 +134,7 @@ func TestAPauseFollowsEachCommandUntilTheInjectorStops(t *testing.T) {
 }
 
 func TestOnlyTheFirstConsumerCrashesForCertain(t *testing.T) {
-	in := fault.New(spec.Faults{oneCrash}, fault.Sale{})
+	in := fault.New(spec.Faults{oneCrash}, fault.Config{})
 	var first, second trace
 	first.err = in.Consume(t.Context(), first.send("rww"))
 	second.err = in.Consume(t.Context(), second.send("rww"))
@@ -146,8 +146,8 @@ func TestOnlyTheFirstConsumerCrashesForCertain(t *testing.T) {
 
 func restarting(seed int64, restart func(context.Context) error) *fault.Injector {
 	rules := spec.Rules{Scenario: scenarios.Stock, Stock: 40}
-	sale := fault.Sale{Rules: rules, Seed: seed, Claims: 200, Clicks: 1, Restart: restart}
-	return fault.New(spec.Faults{{Kind: scenarios.Restart}}, sale)
+	config := fault.Config{Rules: rules, Seed: seed, Claims: 200, Clicks: 1, Restart: restart}
+	return fault.New(spec.Faults{{Kind: scenarios.Restart}}, config)
 }
 
 func TestTheRestartComesOnceBeforeHalfTheStockIsGone(t *testing.T) {

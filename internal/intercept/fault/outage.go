@@ -31,17 +31,17 @@ type outage struct {
 	wentDown, cameUp time.Time
 }
 
-func newOutage(sale Sale, fired func()) *outage {
-	most := sale.Claims / 2
-	if sale.HasStock() {
+func newOutage(config Config, fired func()) *outage {
+	most := config.Claims / 2
+	if config.HasStock() {
 		claimsPerCoupon := int64(1)
-		if sale.HasLimit() {
-			claimsPerCoupon = sale.Clicks
+		if config.HasLimit() {
+			claimsPerCoupon = config.Clicks
 		}
-		most = min(most, sale.Stock/2*claimsPerCoupon)
+		most = min(most, config.Stock/2*claimsPerCoupon)
 	}
-	at := max(most-rand.New(rand.NewPCG(uint64(sale.Seed), 2)).Int64N(most/2+1), 1)
-	o := &outage{at: at, restart: sale.Restart, fired: fired, ripe: make(chan struct{}), back: make(chan struct{})}
+	at := max(most-rand.New(rand.NewPCG(uint64(config.Seed), 2)).Int64N(most/2+1), 1)
+	o := &outage{at: at, restart: config.Restart, fired: fired, ripe: make(chan struct{}), back: make(chan struct{})}
 	o.ripen = sync.OnceFunc(func() { close(o.ripe) })
 	return o
 }

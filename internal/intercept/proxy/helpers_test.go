@@ -133,15 +133,15 @@ func describe(all []seen) (lines []string) {
 	return lines
 }
 
-// awaitTrouble requires the proxy to come to tell of a trouble with these words.
-func (r *rig) awaitTrouble(t *testing.T, words string) {
+// awaitProblem requires the proxy to come to tell of a problem with these words.
+func (r *rig) awaitProblem(t *testing.T, words string) {
 	t.Helper()
-	var trouble error
+	var problem error
 	for deadline := time.Now().Add(waitLimit); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		trouble = r.Trouble()
-		if trouble != nil && strings.Contains(trouble.Error(), words) {
+		problem = r.Err()
+		if problem != nil && strings.Contains(problem.Error(), words) {
 			return
 		}
 	}
-	t.Fatalf("the trouble is %v; want one with %q", trouble, words)
+	t.Fatalf("the problem is %v; want one with %q", problem, words)
 }

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// link is what a framing knows of its connection, and how it tells of trouble there.
+// link is what a framing knows of its connection, and how it reports a problem there.
 type link struct {
 	proxy    *Proxy
 	at       *port
@@ -18,22 +18,22 @@ type link struct {
 func (l *link) newTransaction() int64 { return l.proxy.transactions.Add(1) }
 
 // report tells of something that the user must change.
-func (l *link) report(err error) { l.proxy.troubles.report(err) }
+func (l *link) report(err error) { l.proxy.problems.report(err) }
 
 // suspect tells of something that the user must change if no log-in follows.
-func (l *link) suspect(err error) { l.proxy.troubles.suspect(l.at, err) }
+func (l *link) suspect(err error) { l.proxy.problems.suspect(l.at, err) }
 
 // logIn says that the client has gone on without TLS.
 func (l *link) logIn() {
 	already := l.loggedIn.Swap(true)
 	if !already {
-		l.proxy.troubles.logIn(l.at)
+		l.proxy.problems.logIn(l.at)
 	}
 }
 
 func (l *link) logOut() {
 	if l.loggedIn.Load() {
-		l.proxy.troubles.logOut(l.at)
+		l.proxy.problems.logOut(l.at)
 	}
 }
 

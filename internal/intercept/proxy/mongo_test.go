@@ -80,7 +80,7 @@ func TestMongo(t *testing.T) {
 		must(t, ann.Ping(t.Context(), nil))
 		must(t, ann.Disconnect(t.Context()))
 		r.expect(t)
-		must(t, r.Trouble())
+		must(t, r.Err())
 	})
 
 	testNode(t, server.Addr, "mongodb://"+server.Addr+"/shop", "transaction",

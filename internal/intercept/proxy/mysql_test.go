@@ -34,7 +34,7 @@ func TestMySQL(t *testing.T) {
 	}
 	exec(t, "CREATE TABLE items (id int PRIMARY KEY, stock bigint, name text); INSERT INTO items VALUES (1, 5, 'hat')")
 	exec(t, "SET GLOBAL max_allowed_packet = 33554432") // MariaDB's default allows no row of several packets
-	must(t, r.Trouble())
+	must(t, r.Err())
 	r.take()
 
 	t.Run("a transaction of prepared statements", func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestMySQL(t *testing.T) {
 		if db.PingContext(t.Context()) == nil {
 			t.Fatal("it connected")
 		}
-		r.awaitTrouble(t, "tls=false")
+		r.awaitProblem(t, "tls=false")
 	})
 
 	testNode(t, server.Addr, server.URL, "for-update",

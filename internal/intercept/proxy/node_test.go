@@ -74,7 +74,7 @@ func testNode(t *testing.T, server, db, way string, want ...string) {
 		if audit != `{"issued":2,"holders":["u1","u22"]}` {
 			t.Errorf("the audit is %s", audit)
 		}
-		must(t, r.Trouble())
+		must(t, r.Err())
 	})
 }
 

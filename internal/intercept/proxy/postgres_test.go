@@ -135,7 +135,7 @@ func TestPostgres(t *testing.T) {
 		r, conn, err := through(t, "prefer")
 		must(t, err)
 		must(t, conn.Close(t.Context()))
-		must(t, r.Trouble())
+		must(t, r.Err())
 	})
 
 	t.Run("a client that insists on TLS", func(t *testing.T) {
@@ -143,7 +143,7 @@ func TestPostgres(t *testing.T) {
 		if err == nil {
 			t.Fatal("it connected")
 		}
-		r.awaitTrouble(t, "sslmode=disable")
+		r.awaitProblem(t, "sslmode=disable")
 	})
 
 	testNode(t, server.Addr, server.URL, "for-update",

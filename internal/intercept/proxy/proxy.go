@@ -23,7 +23,7 @@ type Proxy struct {
 	ports     []*port
 	listeners []net.Listener
 	handler   atomic.Pointer[Handler]
-	troubles  troubles
+	problems  problems
 
 	connections  atomic.Int64
 	transactions atomic.Int64
@@ -92,7 +92,7 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn, at *port) {
 	server, err := at.dial(ctx)
 	if err != nil {
 		if ctx.Err() == nil {
-			p.troubles.report(err)
+			p.problems.report(err)
 		}
 		_ = client.Close()
 		return
@@ -133,9 +133,9 @@ func (p *Proxy) ticketFor(command Command) Ticket {
 	return (*handler)(command)
 }
 
-// Trouble returns the first thing that the user must change, or nil. If a client
+// Err returns the first thing that the user must change, or nil. If a client
 // has just been refused TLS, it waits up to two seconds to see if that goes on without.
-func (p *Proxy) Trouble() error { return p.troubles.first() }
+func (p *Proxy) Err() error { return p.problems.first() }
 
 // Close ends every connection, and abandons the commands that have no reply yet.
 // It does not wait for a Ticket's Answer to return.

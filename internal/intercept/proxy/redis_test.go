@@ -75,7 +75,7 @@ func TestRedis(t *testing.T) {
 		if client.Ping(t.Context()).Err() == nil {
 			t.Fatal("it connected")
 		}
-		r.awaitTrouble(t, "in place of rediss://")
+		r.awaitProblem(t, "in place of rediss://")
 	})
 
 	testNode(t, server.Addr, url, "transaction",

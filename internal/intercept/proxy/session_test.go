@@ -147,7 +147,7 @@ func TestAnEndedConnectionAbandonsItsCommands(t *testing.T) {
 			receive(t, blocked.abandoned)
 			receive(t, waiting.abandoned)
 			hearEnd(t, p.server)
-			must(t, p.Trouble())
+			must(t, p.Err())
 		})
 	}
 }
@@ -175,7 +175,7 @@ func TestWithoutAHandlerEvenAPartingCommandPasses(t *testing.T) {
 	hearEnd(t, p.server)
 }
 
-func TestTroubles(t *testing.T) {
+func TestProblems(t *testing.T) {
 	const (
 		web        = "GET / HTTP/1.1\r\nHost: shop\r\n\r\n"
 		sslRequest = "\x00\x00\x00\x08\x04\xd2\x16\x2f"
@@ -200,7 +200,7 @@ func TestTroubles(t *testing.T) {
 			p := connectPeers(t, c.scheme)
 			say(t, p.client, c.client)
 			say(t, p.server, c.server)
-			p.awaitTrouble(t, c.want)
+			p.awaitProblem(t, c.want)
 			hearEnd(t, p.client)
 		})
 	}
@@ -219,7 +219,7 @@ func TestAServerThatCannotBeReached(t *testing.T) {
 	client, err := net.Dial("tcp", r.address)
 	must(t, err)
 	defer func() { _ = client.Close() }()
-	r.awaitTrouble(t, "cannot reach Redis")
+	r.awaitProblem(t, "cannot reach Redis")
 }
 
 func TestListensOnlyOnLoopbackAndOnAFreePort(t *testing.T) {

@@ -59,7 +59,7 @@ type kafkaStore struct {
 	stop          func()
 }
 
-// open connects to the brokers. Without any it starts kfake.
+// open connects to the brokers. MaskPassword any it starts kfake.
 func open(ctx context.Context, text string, load store.Load) (store.Store, store.Info, error) {
 	b, info := &kafkaStore{stop: func() {}}, store.Info{Server: "kafka"}
 	var err error
@@ -104,12 +104,12 @@ func (b *kafkaStore) Ping(ctx context.Context) error {
 	return nil
 }
 
-func (b *kafkaStore) Lend(_ context.Context, sale scenarios.Sale, _ bool) (*store.Loan, error) {
+func (b *kafkaStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
 	clientOf := func(client *kgo.Client) store.Client {
 		return store.Client{Native: &kafkasale.Cluster{Producer: producer{client}, Admin: kadm.NewClient(client), Options: b.options}}
 	}
 	prefix := kafkasale.Prefix(sale)
-	return &store.Loan{
+	return &store.SaleClients{
 		Claims: clientOf(b.claims), Admin: clientOf(b.admin),
 		Prefix: prefix, Data: fmt.Sprintf("topics %s* on %s", prefix, b.brokers[0]),
 		Warm: b.warm, Cut: func() {}, // a claim heeds its context, so there is nothing to cut

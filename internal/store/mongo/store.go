@@ -34,7 +34,7 @@ type mongoStore struct {
 var Driver = store.Driver{
 	Name: scenarios.Mongo, Title: "MongoDB", Help: "`URL` of a MongoDB server",
 	Program: "mongod", Remedy: "put mongod on PATH, or give --mongo=URL",
-	Stepwise: true, Shares: func(bool) bool { return false },
+	Explainable: true, Shares: func(bool) bool { return false },
 	Check: func(text string) error {
 		_, err := parse(text)
 		return err
@@ -77,7 +77,7 @@ func (b *mongoStore) connect(ctx context.Context) (err error) {
 		return fmt.Errorf("cannot use MongoDB: %w", b.url.unresolved)
 	}
 	if b.admin, err = newMongoClient(b.url.options(store.AdminConns).SetTimeout(store.AdminLimit), b.load.Gated); err != nil {
-		return store.Without(b.url.password, err)
+		return store.MaskPassword(b.url.password, err)
 	}
 	if err := b.ping(ctx); err != nil {
 		return b.unusable(err)
@@ -102,7 +102,7 @@ func (b *mongoStore) command(ctx context.Context, name string) *mongo.SingleResu
 
 // Ping waits out an election.
 func (b *mongoStore) Ping(ctx context.Context) error {
-	if err := store.Outlast(ctx, b.awaitsPrimary, b.ping); err != nil {
+	if err := store.Retry(ctx, b.awaitsPrimary, b.ping); err != nil {
 		return b.unusable(err)
 	}
 	return nil
@@ -125,25 +125,25 @@ func (b *mongoStore) unusable(err error) error {
 			}
 		}
 	}
-	return fmt.Errorf("cannot use MongoDB at %s: %w", b.admin.hosts, store.Without(b.url.password, err))
+	return fmt.Errorf("cannot use MongoDB at %s: %w", b.admin.hosts, store.MaskPassword(b.url.password, err))
 }
 
-func (b *mongoStore) Lend(ctx context.Context, sale scenarios.Sale, _ bool) (*store.Loan, error) {
+func (b *mongoStore) ClientsFor(ctx context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
 	if err := b.openClaims(ctx); err != nil {
 		return nil, err
 	}
 
 	prefix, admin := mongosale.Prefix(sale), b.admin.Database(b.url.database)
-	loan := &store.Loan{
+	clients := &store.SaleClients{
 		Claims: store.Client{Native: b.claims.Database(b.url.database)}, Admin: store.Client{Native: admin},
 		Prefix: prefix, Data: fmt.Sprintf("collections %s* in database %s", prefix, b.url.database),
-		Warm: b.warm, Cut: b.claims.sockets.Cut, Passing: b.awaitsPrimary,
+		Warm: b.warm, Cut: b.claims.sockets.Cut, IsTransient: b.awaitsPrimary,
 		Restart: b.restart, Ping: func(ctx context.Context) error { return b.claims.Ping(ctx, nil) },
 	}
 	if !b.info.Throwaway {
-		loan.Watch = watch(admin, sale)
+		clients.Watch = watch(admin, sale)
 	}
-	return loan, nil
+	return clients, nil
 }
 
 // openClaims keeps the last sale's connections unless they were cut.
@@ -158,13 +158,13 @@ func (b *mongoStore) openClaims(ctx context.Context) (err error) {
 		}
 		b.claims, err = newMongoClient(b.url.options(conns), b.load.Gated)
 	}
-	return store.Without(b.url.password, err)
+	return store.MaskPassword(b.url.password, err)
 }
 
 func (b *mongoStore) warm(ctx context.Context) error {
 	if err := b.claims.warm(ctx, b.load.Clients); err != nil {
 		b.closeClaims()
-		return fmt.Errorf("opening %d connections to MongoDB: %w", b.load.Clients, store.Without(b.url.password, err))
+		return fmt.Errorf("opening %d connections to MongoDB: %w", b.load.Clients, store.MaskPassword(b.url.password, err))
 	}
 	return nil
 }

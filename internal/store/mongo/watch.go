@@ -14,8 +14,8 @@ import (
 	"seckill/scenarios/mongosale"
 )
 
-func watch(db *mongo.Database, sale scenarios.Sale) func(context.Context) store.Disturbance {
-	return func(ctx context.Context) store.Disturbance {
+func watch(db *mongo.Database, sale scenarios.Sale) func(context.Context) store.LossCheck {
+	return func(ctx context.Context) store.LossCheck {
 		before, _ := collectionIDs(ctx, db, sale) // a role may forbid the listing, and a run does not depend on it
 		return func(ctx context.Context) string {
 			after, err := collectionIDs(ctx, db, sale)

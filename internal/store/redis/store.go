@@ -45,7 +45,7 @@ type redisNode struct {
 var Driver = store.Driver{
 	Name: scenarios.Redis, Title: "Redis", Help: "`URL` of a Redis server or cluster, or embedded",
 	Program: "redis-server", Imitation: "miniredis", Remedy: "put redis-server on PATH, or give --redis=URL",
-	Stepwise: true, Durable: true, Shares: func(dedicated bool) bool { return !dedicated },
+	Explainable: true, Durable: true, Shares: func(dedicated bool) bool { return !dedicated },
 	Check: func(text string) error {
 		_, err := parse(text)
 		return err
@@ -110,7 +110,7 @@ func (b *redisStore) connect(ctx context.Context) (err error) {
 }
 
 func (b *redisStore) moveTo(node string) {
-	if !b.load.Together {
+	if !b.load.ManySales {
 		b.closeClients()
 	}
 	if b.nodes[node] == nil {
@@ -125,14 +125,14 @@ func (b *redisStore) Ping(ctx context.Context) error { return b.ping(ctx, socket
 func (b *redisStore) ping(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	err := store.Without(b.url.options.Password, b.admin.Ping(ctx).Err())
+	err := store.MaskPassword(b.url.options.Password, b.admin.Ping(ctx).Err())
 	if err != nil {
 		return fmt.Errorf("cannot use Redis at %s: %w", b.admin.Options().Addr, err)
 	}
 	return nil
 }
 
-func (b *redisStore) Lend(ctx context.Context, sale scenarios.Sale, dedicated bool) (*store.Loan, error) {
+func (b *redisStore) ClientsFor(ctx context.Context, sale scenarios.Sale, dedicated bool) (*store.SaleClients, error) {
 	if err := b.findNode(ctx, sale); err != nil {
 		return nil, err
 	}
@@ -141,17 +141,17 @@ func (b *redisStore) Lend(ctx context.Context, sale scenarios.Sale, dedicated bo
 	}
 
 	prefix := redissale.Prefix(sale)
-	loan := &store.Loan{
+	clients := &store.SaleClients{
 		Claims: clientOf(b.claims.commands), Admin: clientOf(b.admin),
 		Prefix: prefix, Data: fmt.Sprintf("keys %s* on %s", prefix, b.admin.Options().Addr),
 		Warm: b.warm, Cut: b.claims.sockets.Cut, IgnoresDeadlines: !b.claims.dedicated,
 		Restart: b.restart, Ping: func(ctx context.Context) error { return b.claims.client.Ping(ctx).Err() },
 	}
-	loan.Admin.Address = cmp.Or(b.info.Address, b.address)
+	clients.Admin.Address = cmp.Or(b.info.Address, b.address)
 	if !b.info.Throwaway {
-		loan.Watch = watch(b.admin, sale)
+		clients.Watch = watch(b.admin, sale)
 	}
-	return loan, nil
+	return clients, nil
 }
 
 // findNode follows a cluster's redirect to the one node that has all of the
@@ -195,7 +195,7 @@ func (b *redisStore) openClaims(ctx context.Context, dedicated bool) error {
 func (b *redisStore) warm(ctx context.Context) error {
 	if err := b.claims.warm(ctx); err != nil {
 		b.closeClaims()
-		return fmt.Errorf("opening connections to Redis: %w", store.Without(b.url.options.Password, err))
+		return fmt.Errorf("opening connections to Redis: %w", store.MaskPassword(b.url.options.Password, err))
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 	"seckill/scenarios/redissale"
 )
 
-func watch(node *redis.Client, sale scenarios.Sale) func(context.Context) store.Disturbance {
-	return func(ctx context.Context) store.Disturbance {
+func watch(node *redis.Client, sale scenarios.Sale) func(context.Context) store.LossCheck {
+	return func(ctx context.Context) store.LossCheck {
 		before := readInfo(ctx, node, "all")
 		return func(ctx context.Context) string {
 			if slotLeft(ctx, node, sale) {

@@ -98,7 +98,7 @@ func (s *sqlStore) sizePool(ctx context.Context) error {
 func (s *sqlStore) ourPart(free int) int {
 	forOthers := min(free/10, 5) // such as whoever wants to look at the tables
 	free -= forOthers + store.AdminConns*(1+s.load.Workers)
-	if s.load.Together { // it serves, perhaps as one of several instances
+	if s.load.ManySales { // it serves, perhaps as one of several instances
 		return (free + 1) / 2
 	}
 	return free

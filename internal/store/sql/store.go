@@ -39,7 +39,7 @@ type address struct {
 // driver fills in what the servers have in common.
 func (k kind) driver() store.Driver {
 	d := k.Driver
-	d.OnRequest, d.Stepwise = true, true
+	d.OnRequest, d.Explainable = true, true
 	d.Shares = func(bool) bool { return true }
 	d.Check = func(url string) error {
 		_, err := k.parse(url)
@@ -125,15 +125,15 @@ func (s *sqlStore) unusable(err error) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		err = refusal
 	}
-	return fmt.Errorf("cannot use %s at %s: %w", s.Title, s.url.host, store.Without(s.url.password, err))
+	return fmt.Errorf("cannot use %s at %s: %w", s.Title, s.url.host, store.MaskPassword(s.url.password, err))
 }
 
-func (s *sqlStore) Lend(_ context.Context, sale scenarios.Sale, _ bool) (*store.Loan, error) {
+func (s *sqlStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
 	if err := s.openClaims(); err != nil {
 		return nil, err
 	}
 	claims, prefix := s.claims, sqlsale.Prefix(sale)
-	return &store.Loan{
+	return &store.SaleClients{
 		Claims: store.Client{Native: claims.DB}, Admin: store.Client{Native: s.admin.DB},
 		Prefix: prefix, Data: fmt.Sprintf("tables %s* in database %s", prefix, s.url.database),
 		Warm: s.warm, Cut: claims.sockets.Cut, Ping: claims.PingContext,
@@ -152,12 +152,12 @@ func (s *sqlStore) openClaims() (err error) {
 	}
 	s.claims.close()
 	s.claims, err = newPool(s.url, s.conns)
-	return store.Without(s.url.password, err)
+	return store.MaskPassword(s.url.password, err)
 }
 
 func (s *sqlStore) warm(ctx context.Context) error {
 	if err := s.claims.warm(ctx); err != nil {
-		return fmt.Errorf("opening %d connections to %s: %w", s.conns, s.Title, store.Without(s.url.password, err))
+		return fmt.Errorf("opening %d connections to %s: %w", s.conns, s.Title, store.MaskPassword(s.url.password, err))
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func explainCommand(e catalogue.Entry, under report.Settings) string {
 	if len(faults) > 0 && under.Retries > 0 {
 		hazards = append(hazards, scenarios.Retries)
 	}
-	if !drivers.Of(e.Backend).Stepwise || e.Needs.Lock || e.Under(hazards).Expect == scenarios.Safe {
+	if !drivers.Of(e.Backend).Explainable || e.Needs.Lock || e.Under(hazards).Expect == scenarios.Safe {
 		return ""
 	}
 	return e.Explain() + catalogue.FaultFlags(faults, under.Retries)

@@ -44,12 +44,12 @@ func (s *session) lost() bool {
 }
 
 func (s *session) Restart(ctx context.Context) error {
-	if err := s.loans[0].Restart(ctx); err != nil {
+	if err := s.clients[0].Restart(ctx); err != nil {
 		return err
 	}
 	always := func(error) bool { return true }
-	for _, ping := range []func(context.Context) error{s.loans[0].Ping, s.servers[0].Ping} {
-		if err := store.Outlast(ctx, always, ping); err != nil {
+	for _, ping := range []func(context.Context) error{s.clients[0].Ping, s.servers[0].Ping} {
+		if err := store.Retry(ctx, always, ping); err != nil {
 			return err
 		}
 	}
@@ -63,10 +63,10 @@ func (s *session) Restart(ctx context.Context) error {
 // Watch leaves out servers that seckill started: nobody else uses them, and what
 // a restart fault does there is to be judged.
 func (s *session) Watch(ctx context.Context) func(context.Context) target.Doubt {
-	var watched []store.Disturbance
-	for _, loan := range s.loans {
-		if loan.Watch != nil {
-			watched = append(watched, loan.Watch(ctx))
+	var watched []store.LossCheck
+	for _, clients := range s.clients {
+		if clients.Watch != nil {
+			watched = append(watched, clients.Watch(ctx))
 		}
 	}
 
@@ -74,8 +74,8 @@ func (s *session) Watch(ctx context.Context) func(context.Context) target.Doubt 
 		if s.lost() {
 			return target.Doubt{}
 		}
-		for _, disturbance := range watched {
-			if cause := disturbance(ctx); cause != "" {
+		for _, check := range watched {
+			if cause := check(ctx); cause != "" {
 				s.follow(ctx)
 				return target.Doubt{Cause: cause, Rules: scenarios.Rules()}
 			}
@@ -91,6 +91,6 @@ func (s *session) Watch(ctx context.Context) func(context.Context) target.Doubt 
 func (s *session) follow(ctx context.Context) {
 	again, err := s.target.join(ctx, s.entry, s.servers, s.about)
 	if err == nil { // or else the clean-up says what it left behind
-		s.owner, s.loans = again.owner, again.loans
+		s.owner, s.clients = again.owner, again.clients
 	}
 }

@@ -40,7 +40,7 @@ type session struct {
 	about  scenarios.Sale
 
 	servers []*server // the one that decides first
-	loans   []*store.Loan
+	clients []*store.SaleClients
 
 	claimer, owner scenarios.Strategy
 	claim          load.Func
@@ -60,12 +60,12 @@ func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*ser
 	s := &session{target: t, entry: entry, about: sale, servers: servers}
 	claims, admin := catalogue.Clients{}, catalogue.Clients{}
 	for i, server := range servers {
-		loan, err := server.Lend(ctx, sale, entry.Needs.Dedicated)
+		clients, err := server.ClientsFor(ctx, sale, entry.Needs.Dedicated)
 		if err != nil {
 			return nil, err
 		}
-		s.loans = append(s.loans, loan)
-		claims[entry.Uses()[i]], admin[entry.Uses()[i]] = loan.Claims, loan.Admin
+		s.clients = append(s.clients, clients)
+		claims[entry.Uses()[i]], admin[entry.Uses()[i]] = clients.Claims, clients.Admin
 	}
 
 	s.claimer, s.owner = entry.Join(claims, sale), entry.Join(admin, sale)
@@ -73,7 +73,7 @@ func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*ser
 	if own, ok := s.claimer.(script); ok {
 		s.claim = own.Answer
 	}
-	if s.loans[0].IgnoresDeadlines {
+	if s.clients[0].IgnoresDeadlines {
 		s.claim = onTime(s.claim)
 	}
 	return s, nil
@@ -83,10 +83,10 @@ func (s *session) Claim(ctx context.Context, c scenarios.Claim) (load.Answer, er
 	return s.claim(ctx, c)
 }
 
-// outlast repeats a step that does no harm twice, for as long as its error will pass by itself.
-func (s *session) outlast(ctx context.Context, step func(context.Context) error) error {
-	return store.Outlast(ctx, func(err error) bool {
-		return slices.ContainsFunc(s.loans, func(l *store.Loan) bool { return l.Passing != nil && l.Passing(err) })
+// retry repeats a step that does no harm twice, for as long as its error will pass by itself.
+func (s *session) retry(ctx context.Context, step func(context.Context) error) error {
+	return store.Retry(ctx, func(err error) bool {
+		return slices.ContainsFunc(s.clients, func(c *store.SaleClients) bool { return c.IsTransient != nil && c.IsTransient(err) })
 	}, step)
 }
 
@@ -95,11 +95,11 @@ func (s *session) Setup(ctx context.Context) error {
 		return s.owner.Setup(ctx)
 	}
 	// A set-up that was abandoned could still land, after the clean-up.
-	return s.outlast(ctx, func(ctx context.Context) error { return s.owner.Setup(context.WithoutCancel(ctx)) })
+	return s.retry(ctx, func(ctx context.Context) error { return s.owner.Setup(context.WithoutCancel(ctx)) })
 }
 
 func (s *session) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
-	err = s.outlast(ctx, func(ctx context.Context) (err error) {
+	err = s.retry(ctx, func(ctx context.Context) (err error) {
 		audit, err = s.owner.Audit(ctx)
 		return err
 	})
@@ -128,15 +128,15 @@ func (s *session) Warm(ctx context.Context) (err error) {
 	if own, ok := s.claimer.(listener); ok {
 		s.listening = consumer.Start(own.Listen)
 	}
-	for _, loan := range s.loans {
-		err = errors.Join(err, loan.Warm(ctx))
+	for _, clients := range s.clients {
+		err = errors.Join(err, clients.Warm(ctx))
 	}
 	return err
 }
 
 func (s *session) Cut() {
-	for _, loan := range s.loans {
-		loan.Cut()
+	for _, clients := range s.clients {
+		clients.Cut()
 	}
 }
 
@@ -160,7 +160,7 @@ func (s *session) Reset(ctx context.Context) error {
 // remove does nothing for a strategy that has no way to.
 func (s *session) remove(ctx context.Context) error {
 	if own, ok := s.owner.(remover); ok {
-		return s.outlast(ctx, own.Remove)
+		return s.retry(ctx, own.Remove)
 	}
 	return nil
 }
@@ -172,8 +172,8 @@ func (s *session) Remove(ctx context.Context) {
 		defer cancel()
 	}
 	var places []string
-	for _, loan := range s.loans {
-		places = append(places, loan.Data)
+	for _, clients := range s.clients {
+		places = append(places, clients.Data)
 	}
 	data := strings.Join(places, " and ")
 	throwaway := !slices.ContainsFunc(s.servers, func(s *server) bool { return !s.Throwaway })

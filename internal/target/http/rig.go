@@ -54,7 +54,7 @@ func (r *Rig) Blame(err error) error {
 	if r == nil || r.Proxy == nil || err == nil {
 		return err
 	}
-	return cmp.Or(r.Proxy.Trouble(), err)
+	return cmp.Or(r.Proxy.Err(), err)
 }
 
 // up returns when the service takes connections.

@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// Outlast repeats a step for as long as its error is one that will pass, up to AdminLimit.
+// Retry repeats a step for as long as its error is one that will pass, up to AdminLimit.
 // It is for steps that do no harm twice, and so never for a claim.
-func Outlast(ctx context.Context, passing func(error) bool, step func(context.Context) error) error {
+func Retry(ctx context.Context, isTransient func(error) bool, step func(context.Context) error) error {
 	deadline := time.Now().Add(AdminLimit)
 	for {
 		err := step(ctx)
-		if err == nil || !passing(err) || time.Now().After(deadline) {
+		if err == nil || !isTransient(err) || time.Now().After(deadline) {
 			return err
 		}
 		select {
