@@ -22,23 +22,23 @@ func (s *shop) login(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	id := rand.Text()
-	visit := &session{user: form.Name, csrf: rand.Text()}
-	s.sessions.Store(id, visit)
+	current := &session{user: form.Name, csrf: rand.Text()}
+	s.sessions.Store(id, current)
 	http.SetCookie(w, &http.Cookie{Name: "session", Value: id, Path: "/", HttpOnly: true})
-	reply(w, http.StatusOK, map[string]string{"csrf": visit.csrf})
+	reply(w, http.StatusOK, map[string]string{"csrf": current.csrf})
 }
 
 // loggedIn lets through a request that has a session's cookie and its CSRF token.
 func (s *shop) loggedIn(next func(http.ResponseWriter, *http.Request, *session)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		visit := s.sessionOf(r)
+		current := s.sessionOf(r)
 		switch {
-		case visit == nil:
+		case current == nil:
 			refuse(w, http.StatusUnauthorized, "log in first")
-		case r.Header.Get("X-CSRF-Token") != visit.csrf:
+		case r.Header.Get("X-CSRF-Token") != current.csrf:
 			refuse(w, http.StatusForbidden, "wrong CSRF token")
 		default:
-			next(w, r, visit)
+			next(w, r, current)
 		}
 	}
 }
@@ -49,11 +49,11 @@ func (s *shop) sessionOf(r *http.Request) *session {
 		return nil
 	}
 	stored, _ := s.sessions.Load(cookie.Value)
-	visit, _ := stored.(*session)
-	return visit
+	current, _ := stored.(*session)
+	return current
 }
 
-func (s *shop) fillCart(w http.ResponseWriter, r *http.Request, visit *session) {
+func (s *shop) fillCart(w http.ResponseWriter, r *http.Request, current *session) {
 	var form struct{ Item string }
 	err := json.NewDecoder(r.Body).Decode(&form)
 	if err != nil || form.Item == "" {
@@ -61,15 +61,15 @@ func (s *shop) fillCart(w http.ResponseWriter, r *http.Request, visit *session) 
 		return
 	}
 	id := rand.Text()
-	visit.carts.Store(id, form.Item)
+	current.carts.Store(id, form.Item)
 	reply(w, http.StatusCreated, map[string]string{"id": id})
 }
 
-func (s *shop) checkOut(w http.ResponseWriter, r *http.Request, visit *session) {
-	item, found := visit.carts.LoadAndDelete(r.URL.Query().Get("cart"))
+func (s *shop) checkOut(w http.ResponseWriter, r *http.Request, current *session) {
+	item, found := current.carts.LoadAndDelete(r.URL.Query().Get("cart"))
 	if !found {
 		refuse(w, http.StatusNotFound, "no such cart")
 		return
 	}
-	s.sell(w, r, order{User: visit.user, Item: item.(string), Quantity: 1})
+	s.sell(w, r, order{User: current.user, Item: item.(string), Quantity: 1})
 }

@@ -71,7 +71,7 @@ func (d *database) reset(ctx context.Context, stock map[string]int, limit int) e
 	return d.pool.SendBatch(ctx, &batch).Close()
 }
 
-func (d *database) books(ctx context.Context) ([]order, error) {
+func (d *database) listOrders(ctx context.Context) ([]order, error) {
 	rows, _ := d.pool.Query(ctx, "SELECT customer, item, quantity FROM shop_orders") // the rows carry its error
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[order])
 }

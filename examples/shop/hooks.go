@@ -21,7 +21,7 @@ func (s *shop) reset(w http.ResponseWriter, r *http.Request) {
 	}
 	s.sessions.Clear()
 	s.wallet.reset(stock[console])
-	if err := s.sale.reset(r.Context(), stock, limit); err != nil {
+	if err := s.store.reset(r.Context(), stock, limit); err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
 		return
 	}
@@ -47,7 +47,7 @@ func parseCount(digits string) (int, error) {
 }
 
 func (s *shop) audit(w http.ResponseWriter, r *http.Request) {
-	orders, err := s.sale.books(r.Context())
+	orders, err := s.store.listOrders(r.Context())
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
 		return

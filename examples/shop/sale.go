@@ -28,9 +28,9 @@ type order struct {
 
 type holder struct{ user, item string }
 
-// sale stands in for a database. Its lock makes each statement atomic, as a
+// memory stands in for a database. Its lock makes each statement atomic, as a
 // database does, and is never held from one statement to the next.
-type sale struct {
+type memory struct {
 	flaw flaw
 
 	mu     sync.Mutex
@@ -47,58 +47,58 @@ func roundTrip() { time.Sleep(time.Millisecond) }
 // buy checks the rules and then writes the order, a simulated round trip apart.
 // With the race, other buyers pass the same check meanwhile. Without it, the write
 // itself is conditional, as UPDATE ... WHERE remaining >= quantity is.
-func (s *sale) buy(_ context.Context, wanted order) (order, error) {
-	checked, err := s.check(wanted)
+func (m *memory) buy(_ context.Context, wanted order) (order, error) {
+	checked, err := m.check(wanted)
 	if err != nil {
 		return order{}, err
 	}
-	return s.write(checked)
+	return m.write(checked)
 }
 
-func (s *sale) check(o order) (order, error) {
+func (m *memory) check(o order) (order, error) {
 	roundTrip()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.refusal(o); err != nil {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.refusal(o); err != nil {
 		return order{}, err
 	}
-	o.seats = s.seats.firstFree(o)
+	o.seats = m.seats.firstFree(o)
 	return o, nil
 }
 
-func (s *sale) write(o order) (order, error) {
+func (m *memory) write(o order) (order, error) {
 	roundTrip()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	trustsCheck := s.flaw == race || s.flaw == hotItem && o.Item == console
-	if err := s.refusal(o); err != nil && !trustsCheck {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	trustsCheck := m.flaw == race || m.flaw == hotItem && o.Item == console
+	if err := m.refusal(o); err != nil && !trustsCheck {
 		return order{}, err
 	}
-	if s.flaw != sharedSeat {
-		o.seats = s.seats.firstFree(o)
+	if m.flaw != sharedSeat {
+		o.seats = m.seats.firstFree(o)
 	}
 
-	o.number = len(s.orders) + 1
-	s.orders = append(s.orders, o)
-	s.left[o.Item] -= o.Quantity
-	s.held[holder{o.User, o.Item}] += o.Quantity
-	s.seats.take(o)
+	o.number = len(m.orders) + 1
+	m.orders = append(m.orders, o)
+	m.left[o.Item] -= o.Quantity
+	m.held[holder{o.User, o.Item}] += o.Quantity
+	m.seats.take(o)
 	return o, nil
 }
 
 // refusal holds the sale's rules. The caller has the lock.
-func (s *sale) refusal(o order) error {
-	held, left := s.held[holder{o.User, o.Item}], s.left[o.Item]
-	withinLimit, inStock := held+o.Quantity <= s.limit, left >= o.Quantity
-	switch s.flaw {
+func (m *memory) refusal(o order) error {
+	held, left := m.held[holder{o.User, o.Item}], m.left[o.Item]
+	withinLimit, inStock := held+o.Quantity <= m.limit, left >= o.Quantity
+	switch m.flaw {
 	case pastLimit:
-		withinLimit = held < s.limit
+		withinLimit = held < m.limit
 	case anyStock:
 		inStock = left > 0
 	}
 
 	switch {
-	case s.limit > 0 && !withinLimit:
+	case m.limit > 0 && !withinLimit:
 		return errPastLimit
 	case !inStock:
 		return errSoldOut
@@ -106,17 +106,17 @@ func (s *sale) refusal(o order) error {
 	return nil
 }
 
-func (s *sale) reset(_ context.Context, stock map[string]int, limit int) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.left, s.limit = stock, limit
-	s.held, s.seats, s.orders = map[holder]int{}, seating{}, []order{}
+func (m *memory) reset(_ context.Context, stock map[string]int, limit int) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.left, m.limit = stock, limit
+	m.held, m.seats, m.orders = map[holder]int{}, seating{}, []order{}
 	return nil
 }
 
-// books returns the orders that stand.
-func (s *sale) books(context.Context) ([]order, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.orders), func(o order) bool { return o.cancelled }), nil
+// listOrders returns the orders that stand.
+func (m *memory) listOrders(context.Context) ([]order, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(m.orders), func(o order) bool { return o.cancelled }), nil
 }

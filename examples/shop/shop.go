@@ -11,29 +11,29 @@ import (
 
 // shop is the HTTP side. The rules are in sale.go, cancel.go and wallet.go, or in database.go.
 type shop struct {
-	sale     till
+	store    store
 	wallet   wallet
 	sessions sync.Map // from a cookie's value to a *session
 }
 
-// till keeps the stock and the orders.
-type till interface {
+// store keeps the stock and the orders.
+type store interface {
 	buy(ctx context.Context, wanted order) (order, error)
 	cancel(number int) error
 	reset(ctx context.Context, stock map[string]int, limit int) error
-	books(context.Context) ([]order, error)
+	listOrders(context.Context) ([]order, error)
 }
 
 // newShop takes the URL of a database, or none to keep the sale in memory.
 func newShop(ctx context.Context, stock int, chosen flaw, url string) (s *shop, err error) {
-	s = &shop{sale: &sale{flaw: chosen}, wallet: wallet{flaw: chosen}}
+	s = &shop{store: &memory{flaw: chosen}, wallet: wallet{flaw: chosen}}
 	if url != "" {
-		if s.sale, err = openDatabase(ctx, url, chosen == noFlaw); err != nil {
+		if s.store, err = openDatabase(ctx, url, chosen == noFlaw); err != nil {
 			return nil, err
 		}
 	}
 	s.wallet.reset(stock)
-	return s, s.sale.reset(ctx, map[string]int{console: stock}, 1)
+	return s, s.store.reset(ctx, map[string]int{console: stock}, 1)
 }
 
 func (s *shop) routes() http.Handler {
@@ -64,7 +64,7 @@ func (s *shop) buy(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *shop) sell(w http.ResponseWriter, r *http.Request, wanted order) {
-	sold, err := s.sale.buy(r.Context(), wanted)
+	sold, err := s.store.buy(r.Context(), wanted)
 	switch {
 	case errors.Is(err, errSoldOut):
 		refuse(w, http.StatusGone, err.Error())
@@ -82,7 +82,7 @@ func (s *shop) sell(w http.ResponseWriter, r *http.Request, wanted order) {
 
 func (s *shop) cancel(w http.ResponseWriter, r *http.Request) {
 	number, _ := strconv.Atoi(r.FormValue("order")) // there is no order 0
-	if err := s.sale.cancel(number); err != nil {
+	if err := s.store.cancel(number); err != nil {
 		refuse(w, http.StatusNotFound, err.Error())
 		return
 	}

@@ -78,7 +78,7 @@ func TestRedisCluster(t *testing.T) {
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs})
 	defer func() { _ = client.Close() }()
 	for _, id := range []string{"a", "b", "c", "d"} {
-		strategy := redissale.PerUserAtomic{Sale: redissale.Join(client, scenarios.Sale{ID: id, Scenario: scenarios.PerUser})}
+		strategy := redissale.PerUserAtomic{Base: redissale.Join(client, scenarios.Sale{ID: id, Scenario: scenarios.PerUser})}
 		_, err := strategy.Claim(t.Context(), scenarios.Claim{User: "u"})
 		check(t, err)
 		if audit, err := strategy.Audit(t.Context()); err != nil || audit.Holders["u"] != 1 {

@@ -44,7 +44,7 @@ func source(goType string) (path, text string) {
 
 func calls(caller, callee declaration) bool {
 	return slices.ContainsFunc(stepCall.FindAllStringSubmatch(caller.text, -1), func(call []string) bool {
-		return callee.name == "Sale."+call[1] && strings.HasSuffix(callee.file, "/steps.go")
+		return callee.name == "Base."+call[1] && strings.HasSuffix(callee.file, "/steps.go")
 	}) || slices.ContainsFunc(borrowCall.FindAllStringSubmatch(caller.text, -1), func(call []string) bool { return callee.name == call[1]+".Claim" })
 }
 

@@ -25,11 +25,11 @@ func newGateway(maxInFlight, perSecond int64) *gateway {
 // enter reports whether a claim may pass. One that does must leave.
 func (g *gateway) enter() bool {
 	for {
-		flying := g.inFlight.Load()
-		if g.maxInFlight > 0 && flying >= g.maxInFlight {
+		inFlight := g.inFlight.Load()
+		if g.maxInFlight > 0 && inFlight >= g.maxInFlight {
 			return false
 		}
-		if g.inFlight.CompareAndSwap(flying, flying+1) {
+		if g.inFlight.CompareAndSwap(inFlight, inFlight+1) {
 			break
 		}
 	}

@@ -65,7 +65,7 @@ func (h *handler) claim(ctx context.Context, w http.ResponseWriter, p params) {
 		return
 	}
 	if known := h.joined(p.sale); known != nil && known.soldOut.Load() && !h.knowsResends(p) {
-		conclude(w, scenarios.SoldOut, nil)
+		writeOutcome(w, scenarios.SoldOut, nil)
 		return
 	}
 	if !h.gateway.enter() {
@@ -73,7 +73,7 @@ func (h *handler) claim(ctx context.Context, w http.ResponseWriter, p params) {
 		return
 	}
 	outcome, err := h.decide(ctx, p)
-	conclude(w, outcome, err)
+	writeOutcome(w, outcome, err)
 }
 
 // knowsResends reports whether the request may be one that the strategy has already granted.
@@ -87,7 +87,7 @@ func (h *handler) decide(ctx context.Context, p params) (scenarios.Outcome, erro
 	if err != nil {
 		return scenarios.Failed, err
 	}
-	if err := sale.upkeep.ensure(ctx); err != nil {
+	if err := sale.refresher.ensure(ctx); err != nil {
 		h.forget(p.sale, sale)
 		return scenarios.Failed, err
 	}
@@ -97,7 +97,7 @@ func (h *handler) decide(ctx context.Context, p params) (scenarios.Outcome, erro
 	}
 	decided, err := sale.Claim(ctx, claim)
 	if err == nil {
-		sale.upkeep.noteDecision()
+		sale.refresher.noteDecision()
 	} else {
 		h.forget(p.sale, sale)
 	}
@@ -112,7 +112,7 @@ func (h *handler) decide(ctx context.Context, p params) (scenarios.Outcome, erro
 
 func (h *handler) audit(ctx context.Context, w http.ResponseWriter, p params) {
 	var held scenarios.Audit
-	sale, err := h.visit(ctx, p.sale)
+	sale, err := h.openForAudit(ctx, p.sale)
 	if err == nil {
 		held, err = sale.Audit(ctx)
 	}
@@ -123,7 +123,7 @@ func (h *handler) audit(ctx context.Context, w http.ResponseWriter, p params) {
 	write(w, http.StatusOK, hook.Printed{Audit: held})
 }
 
-func conclude(w http.ResponseWriter, outcome scenarios.Outcome, err error) {
+func writeOutcome(w http.ResponseWriter, outcome scenarios.Outcome, err error) {
 	body := answer{Outcome: outcome.String()}
 	if err != nil {
 		body.Error = redact.Excerpt(err.Error())

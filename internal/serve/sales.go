@@ -14,11 +14,11 @@ import (
 // forgotten is still in the store, and its next claim joins it again.
 const mostSales = 10_000
 
-// sale is one sale, as this instance knows it.
-type sale struct {
+// joinedSale is one sale, as this instance knows it.
+type joinedSale struct {
 	*target.Sale
-	upkeep  *upkeep
-	soldOut atomic.Bool
+	refresher *refresher
+	soldOut   atomic.Bool
 }
 
 // sales joins each sale at its first claim.
@@ -26,33 +26,33 @@ type sales struct {
 	*cli.Serve
 	target target.Target
 
-	// turn is held while joining. A channel, so that waiting heeds a deadline.
-	turn chan struct{}
+	// joining is held while joining. A channel, so that waiting heeds a deadline.
+	joining chan struct{}
 
 	mu    sync.RWMutex
-	known map[string]*sale
+	known map[string]*joinedSale
 }
 
 func newSales(cfg *cli.Serve, at target.Target) *sales {
-	return &sales{Serve: cfg, target: at, turn: make(chan struct{}, 1), known: map[string]*sale{}}
+	return &sales{Serve: cfg, target: at, joining: make(chan struct{}, 1), known: map[string]*joinedSale{}}
 }
 
 // joined returns nil for a sale that this instance has not joined.
-func (s *sales) joined(id string) *sale {
+func (s *sales) joined(id string) *joinedSale {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.known[id]
 }
 
 // join sets the sale up, which leaves it alone if another instance already has.
-func (s *sales) join(ctx context.Context, id string) (*sale, error) {
+func (s *sales) join(ctx context.Context, id string) (*joinedSale, error) {
 	if known := s.joined(id); known != nil {
 		return known, nil
 	}
-	if err := s.takeTurn(ctx); err != nil {
+	if err := s.lockJoining(ctx); err != nil {
 		return nil, err
 	}
-	defer s.endTurn()
+	defer s.unlockJoining()
 	if known := s.joined(id); known != nil {
 		return known, nil
 	}
@@ -69,12 +69,12 @@ func (s *sales) join(ctx context.Context, id string) (*sale, error) {
 	if len(s.known) == mostSales {
 		clear(s.known)
 	}
-	s.known[id] = &sale{Sale: joined, upkeep: newUpkeep(joined.Setup)}
+	s.known[id] = &joinedSale{Sale: joined, refresher: newRefresher(joined.Setup)}
 	return s.known[id], nil
 }
 
 // forget has a sale's next claim join it again, which finds its node and sets it up.
-func (s *sales) forget(id string, failed *sale) {
+func (s *sales) forget(id string, failed *joinedSale) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known[id] == failed {
@@ -82,25 +82,25 @@ func (s *sales) forget(id string, failed *sale) {
 	}
 }
 
-// visit joins a sale only to read it. It makes nothing, in the store or here.
-func (s *sales) visit(ctx context.Context, id string) (*target.Sale, error) {
-	if err := s.takeTurn(ctx); err != nil {
+// openForAudit joins a sale only to read it. It makes nothing, in the store or here.
+func (s *sales) openForAudit(ctx context.Context, id string) (*target.Sale, error) {
+	if err := s.lockJoining(ctx); err != nil {
 		return nil, err
 	}
-	defer s.endTurn()
+	defer s.unlockJoining()
 	return s.open(ctx, id)
 }
 
-func (s *sales) takeTurn(ctx context.Context) error {
+func (s *sales) lockJoining(ctx context.Context) error {
 	select {
-	case s.turn <- struct{}{}:
+	case s.joining <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (s *sales) endTurn() { <-s.turn }
+func (s *sales) unlockJoining() { <-s.joining }
 
 func (s *sales) open(ctx context.Context, id string) (*target.Sale, error) {
 	job := s.Run.Jobs[0]

@@ -60,7 +60,7 @@ func All() []Entry {
 			onBoth[dualsale.WriteBehind](scenario, "write-behind", "Lua and a stream; a consumer writes to MongoDB", "a grant stays in the stream until it is recorded").surviving(every...),
 			entry(scenario, scenarios.Kafka, "queue", safe, "a topic of claims, and one consumer that decides", "claims are decided one at a time, in order",
 				func(s Stores, sale scenarios.Sale) kafkasale.Queue {
-					return kafkasale.Queue{Sale: kafkasale.Join(s.Kafka, sale)}
+					return kafkasale.Queue{Base: kafkasale.Join(s.Kafka, sale)}
 				},
 			).surviving(lostReply, crash, scenarios.Pause, scenarios.Retries),
 		)

@@ -69,17 +69,17 @@ func (e Entry) Explain() string {
 	return fmt.Sprintf("seckill explain --scenario=%s --strategy=%s --backend=%s", e.Scenario, e.Name, e.Backend)
 }
 
-// onRedis makes the entry of a strategy type that embeds the Redis sale.
+// onRedis makes the entry of a strategy type that embeds the Redis Base.
 func onRedis[S interface {
-	~struct{ *redissale.Sale }
+	~struct{ *redissale.Base }
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
 	return entry(scenario, scenarios.Redis, name, expect, does, why, func(s Stores, sale scenarios.Sale) S { return S{redissale.Join(s.Redis, sale)} })
 }
 
-// onMongo makes the entry of a strategy type that embeds the MongoDB sale.
+// onMongo makes the entry of a strategy type that embeds the MongoDB Base.
 func onMongo[S interface {
-	~struct{ *mongosale.Sale }
+	~struct{ *mongosale.Base }
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name string, expect scenarios.Expect, does, why string) Entry {
 	return entry(scenario, scenarios.Mongo, name, expect, does, why, func(s Stores, sale scenarios.Sale) S { return S{mongosale.Join(s.Mongo, sale)} })
@@ -87,7 +87,7 @@ func onMongo[S interface {
 
 // onBoth makes the entry of a safe strategy that decides in Redis and keeps its records in MongoDB.
 func onBoth[S interface {
-	~struct{ *dualsale.Sale }
+	~struct{ *dualsale.Base }
 	scenarios.Strategy
 }](scenario scenarios.Scenario, name, does, why string) Entry {
 	join := func(s Stores, sale scenarios.Sale) S { return S{dualsale.Join(s.Redis, s.Mongo, sale)} }

@@ -6,7 +6,7 @@ import (
 )
 
 // sqlEntries returns the SQL strategies, as they are on one of the servers.
-func sqlEntries(on scenarios.Backend, join func(Stores, scenarios.Sale) *sqlsale.Sale, snapshot, serializable verdict) (entries []Entry) {
+func sqlEntries(on scenarios.Backend, join func(Stores, scenarios.Sale) *sqlsale.Base, snapshot, serializable verdict) (entries []Entry) {
 	const perUser, stock, combined = scenarios.PerUser, scenarios.Stock, scenarios.Combined
 	server := sqlServer{on, join}
 
@@ -36,13 +36,13 @@ func sqlEntries(on scenarios.Backend, join func(Stores, scenarios.Sale) *sqlsale
 }
 
 func postgresEntries() []Entry {
-	join := func(s Stores, sale scenarios.Sale) *sqlsale.Sale { return sqlsale.OnPostgres(s.Postgres, sale) }
+	join := func(s Stores, sale scenarios.Sale) *sqlsale.Base { return sqlsale.OnPostgres(s.Postgres, sale) }
 	return sqlEntries(scenarios.Postgres, join,
 		safeFor("updating a row that changed since the snapshot fails"), safeFor("of two that write what the other read, one fails"))
 }
 
 func mysqlEntries() []Entry {
-	join := func(s Stores, sale scenarios.Sale) *sqlsale.Sale { return sqlsale.OnMySQL(s.MySQL, sale) }
+	join := func(s Stores, sale scenarios.Sale) *sqlsale.Base { return sqlsale.OnMySQL(s.MySQL, sale) }
 	return sqlEntries(scenarios.MySQL, join,
 		racyFor("it reads the snapshot, but updates the newest row"), safeFor("reads lock too, so of two writers one loses a deadlock"))
 }
@@ -58,12 +58,12 @@ func racyFor(why string) verdict { return verdict{scenarios.Racy, why} }
 
 type sqlServer struct {
 	backend scenarios.Backend
-	join    func(Stores, scenarios.Sale) *sqlsale.Sale
+	join    func(Stores, scenarios.Sale) *sqlsale.Base
 }
 
-// onSQL makes the entry of a strategy type that embeds the SQL sale.
+// onSQL makes the entry of a strategy type that embeds the SQL Base.
 func onSQL[S interface {
-	~struct{ *sqlsale.Sale }
+	~struct{ *sqlsale.Base }
 	scenarios.Strategy
 }](on sqlServer, scenario scenarios.Scenario, name, does string, v verdict) Entry {
 	return entry(scenario, on.backend, name, v.expect, does, v.why, func(s Stores, sale scenarios.Sale) S { return S{on.join(s, sale)} })

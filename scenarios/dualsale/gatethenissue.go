@@ -11,7 +11,7 @@ import (
 
 // GateThenIssue is safe until something dies between its two steps: then Redis
 // has given out a coupon that MongoDB has no record of.
-type GateThenIssue struct{ *Sale }
+type GateThenIssue struct{ *Base }
 
 var gateScript = redis.NewScript(`
 local counter, holders = KEYS[1], KEYS[2]
@@ -45,7 +45,7 @@ func (s GateThenIssue) Claim(ctx context.Context, c scenarios.Claim) (scenarios.
 
 // Audit counts a coupon as issued once it has passed the gate.
 func (s GateThenIssue) Audit(ctx context.Context) (scenarios.Audit, error) {
-	audit, err := s.Sale.Audit(ctx)
+	audit, err := s.Base.Audit(ctx)
 	if err == nil {
 		audit.Issued = max(audit.Issued, *audit.Counter)
 	}

@@ -20,7 +20,7 @@ import (
 // WriteBehind is safe: the script that grants also appends to a stream, and an
 // entry stays there until its record is in MongoDB. The record's id is the
 // claim's, so an entry that is delivered twice is written once.
-type WriteBehind struct{ *Sale }
+type WriteBehind struct{ *Base }
 
 const (
 	group     = "issuers"

@@ -15,7 +15,7 @@ const endless = math.MaxInt64
 
 // read hands over a topic's records in order, a batch at a time, from one offset
 // until another has been reached.
-func (s *Sale) read(ctx context.Context, topic string, from, end int64, take func([]decision) error) error {
+func (s *Base) read(ctx context.Context, topic string, from, end int64, take func([]decision) error) error {
 	if from >= end {
 		return nil
 	}
@@ -59,7 +59,7 @@ func poll(ctx context.Context, consumer *kgo.Client, end int64) kgo.Fetches {
 }
 
 // length is how many records a topic has.
-func (s *Sale) length(ctx context.Context, topic string) (int64, error) {
+func (s *Base) length(ctx context.Context, topic string) (int64, error) {
 	ends, err := s.Admin.ListEndOffsets(ctx, topic)
 	if err != nil {
 		return 0, err
@@ -69,8 +69,8 @@ func (s *Sale) length(ctx context.Context, topic string) (int64, error) {
 }
 
 // restore reads what has been granted.
-func (s *Sale) restore(ctx context.Context) (ledger, error) {
-	sold := ledger{Sale: s.about, claims: map[int64]bool{}, holders: map[string]int64{}}
+func (s *Base) restore(ctx context.Context) (ledger, error) {
+	sold := ledger{Sale: s.sale, claims: map[int64]bool{}, holders: map[string]int64{}}
 	end, err := s.length(ctx, s.grants)
 	if err != nil {
 		return sold, err
@@ -84,7 +84,7 @@ func (s *Sale) restore(ctx context.Context) (ledger, error) {
 }
 
 // resume returns the offset of the first claim that has no decision.
-func (s *Sale) resume(ctx context.Context) (next int64, err error) {
+func (s *Base) resume(ctx context.Context) (next int64, err error) {
 	end, err := s.length(ctx, s.decisions)
 	if err == nil {
 		err = s.read(ctx, s.decisions, max(end-1, 0), end, func(last []decision) error {

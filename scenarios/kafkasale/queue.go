@@ -12,7 +12,7 @@ import (
 // Queue is safe in every scenario: one consumer decides the claims in the order
 // of their partition, so there is nothing to race. Its state is the topic of
 // grants, which it writes before it answers and reads back after a crash.
-type Queue struct{ *Sale }
+type Queue struct{ *Base }
 
 // Claim sends the claim, and waits until Listen has its decision.
 func (s Queue) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -14,7 +14,7 @@ const topicLimit = 30 * time.Second
 
 // awaitTopics returns once each topic's leader answers for it. A cluster
 // acknowledges a new topic before its brokers have heard of it.
-func (s *Sale) awaitTopics(ctx context.Context) error {
+func (s *Base) awaitTopics(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, topicLimit)
 	defer cancel()
 	for _, topic := range []string{s.claims, s.grants, s.decisions} {
@@ -25,7 +25,7 @@ func (s *Sale) awaitTopics(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sale) awaitTopic(ctx context.Context, topic string) error {
+func (s *Base) awaitTopic(ctx context.Context, topic string) error {
 	for {
 		_, err := s.length(ctx, topic)
 		reply, refused := errors.AsType[*kerr.Error](err)

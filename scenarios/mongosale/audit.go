@@ -11,7 +11,7 @@ import (
 
 // Audit reads the counter, then the grants. In that order, a timed-out claim
 // that lands in between cannot look like a coupon without a holder.
-func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
+func (s *Base) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 	if s.scenario.LimitsStock() {
 		audit, err = s.auditCounters(ctx, func(c counter) int64 { return c.Issued })
 	}
@@ -29,7 +29,7 @@ func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 }
 
 // auditCounters adds up every counter, since racing upserts can make several.
-func (s *Sale) auditCounters(ctx context.Context, issued func(counter) int64) (scenarios.Audit, error) {
+func (s *Base) auditCounters(ctx context.Context, issued func(counter) int64) (scenarios.Audit, error) {
 	audit := scenarios.Audit{Counter: new(int64)}
 	err := each(ctx, s.counters, func(c counter) {
 		*audit.Counter += c.Issued

@@ -11,7 +11,7 @@ import (
 // CombinedAtomic is safe, also on a standalone server: the count and the holders
 // are one document, and both checks are the filter of one write. The price is a
 // document that grows with the stock, and MongoDB caps one at 16 MB.
-type CombinedAtomic struct{ *Sale }
+type CombinedAtomic struct{ *Base }
 
 // Setup creates the one document.
 func (s CombinedAtomic) Setup(ctx context.Context) error { return s.createCounter(ctx) }

@@ -8,7 +8,7 @@ import (
 
 // CombinedCompensate never oversells, but is racy: a repeat click holds a coupon
 // until it gives it back, and meanwhile others are told sold out.
-type CombinedCompensate struct{ *Sale }
+type CombinedCompensate struct{ *Base }
 
 // Setup creates the counter and the unique index on users.
 func (s CombinedCompensate) Setup(ctx context.Context) error { return s.setup(ctx, unique()) }

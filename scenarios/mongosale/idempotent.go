@@ -12,7 +12,7 @@ import (
 // Idempotent is safe, for the stock and combined scenarios, even when claims are
 // resent: one document holds the count, the holders and the claims that won.
 // Refusals need no record, since one that is true stays true.
-type Idempotent struct{ *Sale }
+type Idempotent struct{ *Base }
 
 // Setup creates the one document.
 func (s Idempotent) Setup(ctx context.Context) error { return s.createCounter(ctx) }

@@ -10,7 +10,7 @@ import (
 
 // Naive is racy, for the stock and combined scenarios: what it read is stale by
 // the time it writes, and claims that read the same count write the same next one.
-type Naive struct{ *Sale }
+type Naive struct{ *Base }
 
 // Claim runs find, then $set, and inserts the grant if the sale records them.
 func (s Naive) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -7,7 +7,7 @@ import (
 )
 
 // PerUserAtomic is safe: the unique index lets only one upsert insert.
-type PerUserAtomic struct{ *Sale }
+type PerUserAtomic struct{ *Base }
 
 // Setup creates the unique index.
 func (s PerUserAtomic) Setup(ctx context.Context) error { return s.setup(ctx, unique()) }

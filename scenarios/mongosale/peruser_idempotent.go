@@ -11,7 +11,7 @@ import (
 
 // PerUserIdempotent is safe even when claims are resent: the grant names the
 // claim that won it, so a resend can tell its own grant from another click's.
-type PerUserIdempotent struct{ *Sale }
+type PerUserIdempotent struct{ *Base }
 
 // Setup creates the unique index.
 func (s PerUserIdempotent) Setup(ctx context.Context) error { return s.setup(ctx, unique()) }

@@ -7,7 +7,7 @@ import (
 )
 
 // PerUserNaive is racy: two clicks both find no grant before either inserts one.
-type PerUserNaive struct{ *Sale }
+type PerUserNaive struct{ *Base }
 
 // Claim runs find, then insert.
 func (s PerUserNaive) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -8,7 +8,7 @@ import (
 
 // PerUserUpsertNoIndex is racy inside the server: an upsert looks and then
 // inserts, and without a unique index nothing stops two from both inserting.
-type PerUserUpsertNoIndex struct{ *Sale }
+type PerUserUpsertNoIndex struct{ *Base }
 
 // Claim runs findOneAndUpdate with $setOnInsert.
 func (s PerUserUpsertNoIndex) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 // holds reports whether the user has a grant.
-func (s *Sale) holds(ctx context.Context, c scenarios.Claim) (bool, error) {
+func (s *Base) holds(ctx context.Context, c scenarios.Claim) (bool, error) {
 	err := s.grants.FindOne(ctx, bson.M{"user": c.User}).Err()
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return false, nil
@@ -22,7 +22,7 @@ func (s *Sale) holds(ctx context.Context, c scenarios.Claim) (bool, error) {
 
 // look reads the user's grant, if the sale has them, and the counter. It returns
 // the outcome that they call for, which is only true until somebody else writes.
-func (s *Sale) look(ctx context.Context, c scenarios.Claim) (outcome scenarios.Outcome, issued int64, err error) {
+func (s *Base) look(ctx context.Context, c scenarios.Claim) (outcome scenarios.Outcome, issued int64, err error) {
 	if s.scenario.LimitsUsers() {
 		holds, err := s.holds(ctx, c)
 		if err != nil {
@@ -43,7 +43,7 @@ func (s *Sale) look(ctx context.Context, c scenarios.Claim) (outcome scenarios.O
 }
 
 // add changes the counter, creating it if there is none, and returns its new value.
-func (s *Sale) add(ctx context.Context, delta int64) (int64, error) {
+func (s *Base) add(ctx context.Context, delta int64) (int64, error) {
 	var after counter
 	err := s.counters.FindOneAndUpdate(ctx,
 		bson.M{"sale": s.id},
@@ -54,7 +54,7 @@ func (s *Sale) add(ctx context.Context, delta int64) (int64, error) {
 }
 
 // insertOnce inserts the user's grant unless there is one, and reports whether it did.
-func (s *Sale) insertOnce(ctx context.Context, c scenarios.Claim) (bool, error) {
+func (s *Base) insertOnce(ctx context.Context, c scenarios.Claim) (bool, error) {
 	err := s.grants.FindOneAndUpdate(ctx,
 		bson.M{"user": c.User},
 		bson.M{"$setOnInsert": bson.M{"claim": c.ID}},

@@ -8,7 +8,7 @@ import (
 
 // StockAtomic is safe: the unique index allows one counter, and $inc hands every
 // claim a different number.
-type StockAtomic struct{ *Sale }
+type StockAtomic struct{ *Base }
 
 // Setup creates the unique index, and still no counter.
 func (s StockAtomic) Setup(ctx context.Context) error {

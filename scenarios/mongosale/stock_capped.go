@@ -9,7 +9,7 @@ import (
 )
 
 // StockCapped is safe: the check is the filter of the write.
-type StockCapped struct{ *Sale }
+type StockCapped struct{ *Base }
 
 // Claim runs $inc on a counter that is below the stock.
 func (s StockCapped) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {

@@ -8,7 +8,7 @@ import (
 
 // StockUpsertNoIndex is racy inside the server: the first claims can each find
 // no counter and each insert one, and every counter then sells from 1.
-type StockUpsertNoIndex struct{ *Sale }
+type StockUpsertNoIndex struct{ *Base }
 
 // Setup creates an empty collection: no index, no counter.
 func (s StockUpsertNoIndex) Setup(ctx context.Context) error {

@@ -13,7 +13,7 @@ import (
 // Transaction is Naive inside a transaction, and safe: every grant writes the
 // counter, so of two that read the same count, one meets a write conflict and
 // starts over. It needs a replica set.
-type Transaction struct{ *Sale }
+type Transaction struct{ *Base }
 
 // Claim repeats the transaction after a write conflict, and after nothing else.
 // The driver's WithTransaction would also repeat it after a network error, and

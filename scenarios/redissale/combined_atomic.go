@@ -9,7 +9,7 @@ import (
 )
 
 // CombinedAtomic is safe: both checks and both writes are one script.
-type CombinedAtomic struct{ *Sale }
+type CombinedAtomic struct{ *Base }
 
 var combinedScript = redis.NewScript(`
 if redis.call('EXISTS', KEYS[2]) == 1 then

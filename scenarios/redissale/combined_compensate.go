@@ -8,7 +8,7 @@ import (
 
 // CombinedCompensate never oversells, but is racy: a repeat click holds a coupon
 // until it gives it back, and meanwhile others are told sold out.
-type CombinedCompensate struct{ *Sale }
+type CombinedCompensate struct{ *Base }
 
 // Claim refuses early if it can, takes a coupon, and gives it back if that was wrong.
 func (s CombinedCompensate) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

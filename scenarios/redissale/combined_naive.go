@@ -7,7 +7,7 @@ import (
 )
 
 // CombinedNaive is racy: both of its checks are stale by the time it writes.
-type CombinedNaive struct{ *Sale }
+type CombinedNaive struct{ *Base }
 
 // Claim runs EXISTS and GET, then a SET for each.
 func (s CombinedNaive) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -11,7 +11,7 @@ import (
 // Idempotent is safe in every scenario, even when claims are resent: each grant
 // is kept under its claim's id, so a resend finds its first answer. Refusals
 // need no record, since one that is true stays true.
-type Idempotent struct{ *Sale }
+type Idempotent struct{ *Base }
 
 var idempotentScript = redis.NewScript(`
 local grants, holders = KEYS[1], KEYS[2]

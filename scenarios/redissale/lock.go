@@ -12,7 +12,7 @@ import (
 
 // Lock is safe, for the stock and combined scenarios, as long as no claim
 // outlives its lock: one claim at a time checks and writes.
-type Lock struct{ *Sale }
+type Lock struct{ *Base }
 
 // A lock that expired may be another claim's by now, so only its holder deletes it.
 var unlockScript = redis.NewScript(`

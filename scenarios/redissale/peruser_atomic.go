@@ -7,7 +7,7 @@ import (
 )
 
 // PerUserAtomic is safe: the check and the write are one command.
-type PerUserAtomic struct{ *Sale }
+type PerUserAtomic struct{ *Base }
 
 // Claim runs SET NX with a TTL.
 func (s PerUserAtomic) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

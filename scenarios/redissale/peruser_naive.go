@@ -7,7 +7,7 @@ import (
 )
 
 // PerUserNaive is racy: two clicks both find no key before either sets it.
-type PerUserNaive struct{ *Sale }
+type PerUserNaive struct{ *Base }
 
 // Claim runs EXISTS, then SET.
 func (s PerUserNaive) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -10,7 +10,7 @@ import (
 
 // look reads the user's key, if the sale has them, and the counter. It returns
 // the outcome that they call for, which is only true until somebody else writes.
-func (s *Sale) look(ctx context.Context, rdb redis.Cmdable, c scenarios.Claim) (scenarios.Outcome, error) {
+func (s *Base) look(ctx context.Context, rdb redis.Cmdable, c scenarios.Claim) (scenarios.Outcome, error) {
 	if s.scenario.LimitsUsers() {
 		found, err := rdb.Exists(ctx, s.userKey(c)).Result()
 		if err != nil {
@@ -32,7 +32,7 @@ func (s *Sale) look(ctx context.Context, rdb redis.Cmdable, c scenarios.Claim) (
 
 // lookThenGrant is the check and the write that Watch and Lock each protect.
 // MULTI keeps a lost connection from leaving half a grant.
-func (s *Sale) lookThenGrant(ctx context.Context, rdb redis.Cmdable, c scenarios.Claim) (scenarios.Outcome, error) {
+func (s *Base) lookThenGrant(ctx context.Context, rdb redis.Cmdable, c scenarios.Claim) (scenarios.Outcome, error) {
 	if outcome, err := s.look(ctx, rdb, c); outcome != scenarios.Granted {
 		return outcome, err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // StockAtomic is safe: INCR hands every claim a different number.
-type StockAtomic struct{ *Sale }
+type StockAtomic struct{ *Base }
 
 // Claim runs INCR and compares the reply with the stock.
 func (s StockAtomic) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {
@@ -23,7 +23,7 @@ func (s StockAtomic) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Ou
 
 // Audit knows that refused claims are counted too.
 func (s StockAtomic) Audit(ctx context.Context) (scenarios.Audit, error) {
-	audit, err := s.Sale.Audit(ctx)
+	audit, err := s.Base.Audit(ctx)
 	audit.Issued = min(audit.Issued, s.stock)
 	return audit, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // StockCapped is safe: Redis runs nothing else while a script runs.
-type StockCapped struct{ *Sale }
+type StockCapped struct{ *Base }
 
 var cappedScript = redis.NewScript(`
 if tonumber(redis.call('GET', KEYS[1])) >= tonumber(ARGV[1]) then

@@ -7,7 +7,7 @@ import (
 )
 
 // StockCheckThenIncr is racy: INCR loses no update, but the check before it is stale.
-type StockCheckThenIncr struct{ *Sale }
+type StockCheckThenIncr struct{ *Base }
 
 // Claim runs GET, then INCR.
 func (s StockCheckThenIncr) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {

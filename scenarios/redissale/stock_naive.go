@@ -7,7 +7,7 @@ import (
 )
 
 // StockNaive is racy: claims that read the same count all write the same next one.
-type StockNaive struct{ *Sale }
+type StockNaive struct{ *Base }
 
 // Claim runs GET, then SET.
 func (s StockNaive) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {

@@ -14,7 +14,7 @@ import (
 // Watch is safe, for the stock and combined scenarios: EXEC does nothing if the
 // counter changed after WATCH, and every grant changes the counter. Each claim
 // in flight needs a connection of its own.
-type Watch struct{ *Sale }
+type Watch struct{ *Base }
 
 // Claim runs WATCH, the reads and MULTI/EXEC, until EXEC goes through.
 func (s Watch) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

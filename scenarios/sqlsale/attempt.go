@@ -14,16 +14,16 @@ type work func(db *conn) (scenarios.Outcome, error)
 
 // autocommit does the work on one connection, where each statement is final by itself. After a serialization
 // failure or a deadlock it starts over, until the claim's deadline, unless something has been written.
-func (s *Sale) autocommit(ctx context.Context, do work) (scenarios.Outcome, error) {
+func (s *Base) autocommit(ctx context.Context, do work) (scenarios.Outcome, error) {
 	return retry.WhileBusy(ctx, 10*time.Millisecond, time.Second, func() (scenarios.Outcome, error) {
-		lent, err := s.pool.Conn(ctx)
+		pooled, err := s.pool.Conn(ctx)
 		if errors.Is(err, context.DeadlineExceeded) && s.pool.Stats().InUse > 0 { // it was still in line for the pool
 			return scenarios.Shed, nil
 		}
 		if err != nil {
 			return scenarios.Failed, err
 		}
-		db := &conn{Conn: lent, sale: s, ctx: ctx}
+		db := &conn{Conn: pooled, base: s, ctx: ctx}
 		defer db.release()
 
 		outcome, err := do(db)
@@ -40,7 +40,7 @@ func (s *Sale) autocommit(ctx context.Context, do work) (scenarios.Outcome, erro
 }
 
 // transaction does the work between BEGIN and COMMIT, or ROLLBACK unless it is a grant. It starts over as autocommit does.
-func (s *Sale) transaction(ctx context.Context, level string, do work) (scenarios.Outcome, error) {
+func (s *Base) transaction(ctx context.Context, level string, do work) (scenarios.Outcome, error) {
 	return s.autocommit(ctx, func(db *conn) (scenarios.Outcome, error) {
 		db.inTransaction = true
 		if err := db.control(false, s.dialect.begin(level)...); err != nil {

@@ -8,18 +8,18 @@ import (
 
 // Audit reads the counter, then the grants. In that order, a timed-out claim
 // that lands in between cannot look like a coupon without a holder.
-func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
+func (s *Base) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 	ctx, cancel := context.WithTimeout(ctx, adminLimit)
 	defer cancel()
 	if s.scenario.LimitsStock() {
-		err = s.pool.QueryRowContext(ctx, s.spell("SELECT issued FROM stock")).Scan(&audit.Issued)
+		err = s.pool.QueryRowContext(ctx, s.expand("SELECT issued FROM stock")).Scan(&audit.Issued)
 		audit.Counter = new(audit.Issued)
 	}
 	if err != nil || !s.scenario.LimitsUsers() {
 		return audit, err
 	}
 
-	rows, err := s.pool.QueryContext(ctx, s.spell("SELECT user_id FROM grants"))
+	rows, err := s.pool.QueryContext(ctx, s.expand("SELECT user_id FROM grants"))
 	if err != nil {
 		return audit, err
 	}

@@ -8,7 +8,7 @@ import (
 
 // CombinedAtomic is safe: each check is part of its write, and a repeat click's
 // coupon is rolled back before another claim can see that it was taken.
-type CombinedAtomic struct{ *Sale }
+type CombinedAtomic struct{ *Base }
 
 // Setup makes the user the key of the grants.
 func (s CombinedAtomic) Setup(ctx context.Context) error { return s.setup(ctx, "user_id") }

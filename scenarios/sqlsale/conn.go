@@ -17,7 +17,7 @@ import (
 // conn is one claim's connection. Unlike a pool, it never sends a statement a second time.
 type conn struct {
 	*sql.Conn
-	sale *Sale
+	base *Base
 	ctx  context.Context // the claim's
 
 	inTransaction  bool
@@ -29,7 +29,7 @@ type conn struct {
 // exec runs a write, and returns how many rows it changed.
 func (c *conn) exec(statement string, args ...any) (rows int64, _ error) {
 	send := func(ctx context.Context) error {
-		result, err := c.ExecContext(ctx, c.sale.spell(statement), args...)
+		result, err := c.ExecContext(ctx, c.base.expand(statement), args...)
 		if err == nil {
 			rows, err = result.RowsAffected()
 		}
@@ -44,7 +44,7 @@ func (c *conn) exec(statement string, args ...any) (rows int64, _ error) {
 func (c *conn) query(statement string, args ...any) (row []int64, _ error) {
 	var columns []string
 	send := func(ctx context.Context) (err error) {
-		columns, row, err = firstRow(c.QueryContext(ctx, c.sale.spell(statement), args...))
+		columns, row, err = firstRow(c.QueryContext(ctx, c.base.expand(statement), args...))
 		return err
 	}
 	reply := func() string {
@@ -97,7 +97,7 @@ func (c *conn) control(commits bool, statements ...string) error {
 
 // step takes a statement through the gate of --fault or explain, if there is one.
 func (c *conn) step(statement string, args []any, commits bool, send func(context.Context) error, reply func() string) error {
-	d := c.sale.dialect
+	d := c.base.dialect
 	if watcher := intercept.WatcherOf(c.ctx); watcher != nil {
 		watcher.Coming(intercept.Statement{Text: withValues(statement, args), Shape: statement, IsBlocked: c.blockedProbe()})
 	}
@@ -132,14 +132,14 @@ func withValues(statement string, args []any) string {
 func (c *conn) blockedProbe() func(context.Context) (bool, error) {
 	var err error
 	if c.id == 0 {
-		err = c.QueryRowContext(c.ctx, c.sale.dialect.connectionID).Scan(&c.id)
+		err = c.QueryRowContext(c.ctx, c.base.dialect.connectionID).Scan(&c.id)
 	}
 	id := c.id
 	return func(ctx context.Context) (blocked bool, _ error) {
 		if err != nil {
 			return false, err
 		}
-		failed := c.sale.pool.QueryRowContext(ctx, c.sale.spell(c.sale.dialect.isBlocked), id).Scan(&blocked)
+		failed := c.base.pool.QueryRowContext(ctx, c.base.expand(c.base.dialect.isBlocked), id).Scan(&blocked)
 		return blocked, failed
 	}
 }

@@ -75,9 +75,9 @@ func (d *dialect) isMissingTable(err error) bool { return d.isOneOf(d.missingTab
 
 var tableName = regexp.MustCompile(`\b(stock|grants|coupons)\b`)
 
-// spell gives a statement the sale's own tables, and the server's kind of placeholder.
-func (s *Sale) spell(statement string) string {
-	if known, ok := s.spelled.Load(statement); ok {
+// expand gives a statement the sale's own tables, and the server's kind of placeholder.
+func (s *Base) expand(statement string) string {
+	if known, ok := s.expanded.Load(statement); ok {
 		return known.(string)
 	}
 	text := statement
@@ -85,7 +85,7 @@ func (s *Sale) spell(statement string) string {
 		text = strings.Replace(text, "?", "$"+strconv.Itoa(n), 1)
 	}
 	text = tableName.ReplaceAllStringFunc(text, func(table string) string { return s.dialect.quote(s.prefix + table) })
-	s.spelled.Store(statement, text)
+	s.expanded.Store(statement, text)
 	return text
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Optimistic is safe: its write does nothing if the row's version has changed since it was read.
-type Optimistic struct{ *Sale }
+type Optimistic struct{ *Base }
 
 // Claim reads, writes where the version is the same, and otherwise starts over.
 func (s Optimistic) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {

@@ -7,7 +7,7 @@ import (
 )
 
 // PerUserAtomic is safe: a unique key lets only one of a user's inserts in.
-type PerUserAtomic struct{ *Sale }
+type PerUserAtomic struct{ *Base }
 
 // Setup makes the user the key of the grants.
 func (s PerUserAtomic) Setup(ctx context.Context) error { return s.setup(ctx, "user_id") }

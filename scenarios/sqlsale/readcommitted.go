@@ -8,7 +8,7 @@ import (
 
 // ReadCommitted is racy: a transaction makes its writes all or nothing, but
 // its reads lock nothing. This is PostgreSQL's default level.
-type ReadCommitted struct{ *Sale }
+type ReadCommitted struct{ *Base }
 
 // Claim runs Naive's statements in a transaction.
 func (s ReadCommitted) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

@@ -8,7 +8,7 @@ import (
 
 // Serializable is safe: of two transactions that each write what the other read,
 // one must start over. PostgreSQL finds the conflict; MySQL locks what is read, and finds a deadlock.
-type Serializable struct{ *Sale }
+type Serializable struct{ *Base }
 
 // Claim runs Naive's statements in a transaction.
 func (s Serializable) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Outcome, error) {

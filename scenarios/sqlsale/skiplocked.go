@@ -11,7 +11,7 @@ import (
 
 // SkipLocked is safe, and has no counter to queue at: each coupon is a row, made
 // beforehand, and a claim locks one that no other claim has.
-type SkipLocked struct{ *Sale }
+type SkipLocked struct{ *Base }
 
 // Setup makes a row for each coupon.
 func (s SkipLocked) Setup(ctx context.Context) error {
@@ -46,6 +46,6 @@ func (s SkipLocked) Claim(ctx context.Context, c scenarios.Claim) (scenarios.Out
 func (s SkipLocked) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 	ctx, cancel := context.WithTimeout(ctx, adminLimit)
 	defer cancel()
-	err = s.pool.QueryRowContext(ctx, s.spell("SELECT COUNT(user_id) FROM coupons")).Scan(&audit.Issued)
+	err = s.pool.QueryRowContext(ctx, s.expand("SELECT COUNT(user_id) FROM coupons")).Scan(&audit.Issued)
 	return audit, err
 }

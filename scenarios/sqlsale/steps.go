@@ -9,7 +9,7 @@ import (
 
 // readThenWrite reads the user's grant and the counter, decides, and writes both.
 // Lock ends each read, and is empty for a plain one.
-func (s *Sale) readThenWrite(db *conn, c scenarios.Claim, lock string) (scenarios.Outcome, error) {
+func (s *Base) readThenWrite(db *conn, c scenarios.Claim, lock string) (scenarios.Outcome, error) {
 	var issued int64
 	if s.scenario.LimitsStock() {
 		row, err := db.query("SELECT issued FROM stock WHERE id = 1" + lock)
@@ -43,7 +43,7 @@ func (s *Sale) readThenWrite(db *conn, c scenarios.Claim, lock string) (scenario
 var errNoCounter = errors.New("the sale's counter is gone")
 
 // takeOne adds to the counter unless it has reached the stock.
-func (s *Sale) takeOne(db *conn) (scenarios.Outcome, error) {
+func (s *Base) takeOne(db *conn) (scenarios.Outcome, error) {
 	changed, err := db.exec("UPDATE stock SET issued = issued + 1 WHERE id = 1 AND issued < ?", s.stock)
 	if changed == 0 {
 		return scenarios.SoldOut, err
@@ -52,7 +52,7 @@ func (s *Sale) takeOne(db *conn) (scenarios.Outcome, error) {
 }
 
 // insertOnce inserts the user's grant, which the unique key refuses if there is one.
-func (s *Sale) insertOnce(db *conn, c scenarios.Claim) (scenarios.Outcome, error) {
+func (s *Base) insertOnce(db *conn, c scenarios.Claim) (scenarios.Outcome, error) {
 	_, err := db.exec("INSERT INTO grants (user_id) VALUES (?)", c.User)
 	if s.dialect.isDuplicate(err) {
 		return scenarios.AlreadyClaimed, nil

@@ -7,7 +7,7 @@ import (
 )
 
 // StockAtomic is safe: the check is the WHERE of the write, which the server tests again once it has the row's lock.
-type StockAtomic struct{ *Sale }
+type StockAtomic struct{ *Base }
 
 // Claim runs one conditional UPDATE.
 func (s StockAtomic) Claim(ctx context.Context, _ scenarios.Claim) (scenarios.Outcome, error) {

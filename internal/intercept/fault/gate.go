@@ -15,46 +15,46 @@ type gate struct {
 	random     *rand.Rand
 	inConsumer bool
 
-	// dealt is a fault that it meets for certain, until it has; strike is called then.
+	// forced is a fault that it meets for certain, until it has; onStrike is called then.
 	// A lost reply or a crash strikes its first write. A pause comes before a write
 	// that follows another command, where what it has learnt can go stale.
-	dealt  scenarios.Fault
-	strike func()
+	forced   scenarios.Fault
+	onStrike func()
 
 	commands int
-	coming   scenarios.Fault // strikes the command on its way
+	next     scenarios.Fault // strikes the command on its way
 }
 
 func (g *gate) Before(writes bool) scenarios.Fault {
 	g.commands++
-	if g.dealt == scenarios.Pause && writes && g.commands > 1 {
-		g.pauseForCertain()
+	if g.forced == scenarios.Pause && writes && g.commands > 1 {
+		g.forcedPause()
 	}
-	lost, crash := g.draw(scenarios.LostReply), g.draw(scenarios.Crash)
-	switch g.coming = ""; {
-	case g.dealt != "" && g.dealt != scenarios.Pause && writes:
-		g.coming = g.dealt
-	case g.dealt != "":
+	lost, crash := g.byChance(scenarios.LostReply), g.byChance(scenarios.Crash)
+	switch g.next = ""; {
+	case g.forced != "" && g.forced != scenarios.Pause && writes:
+		g.next = g.forced
+	case g.forced != "":
 	case lost:
-		g.coming = scenarios.LostReply
+		g.next = scenarios.LostReply
 	case crash:
-		g.coming = scenarios.Crash
+		g.next = scenarios.Crash
 	}
-	return g.coming
+	return g.next
 }
 
 func (g *gate) After(func() (command, reply string)) {
-	if g.coming != "" {
-		if g.in.count(g.coming, g.inConsumer); g.coming == g.dealt {
+	if g.next != "" {
+		if g.in.count(g.next, g.inConsumer); g.next == g.forced {
 			g.struck()
 		}
 	}
-	if g.draw(scenarios.Pause) && g.coming != scenarios.Crash && !g.in.calm.Load() {
+	if g.byChance(scenarios.Pause) && g.next != scenarios.Crash && !g.in.pausingAlone.Load() {
 		g.pause()
 	}
 }
 
-func (g *gate) draw(kind scenarios.Fault) bool {
+func (g *gate) byChance(kind scenarios.Fault) bool {
 	select {
 	case <-g.in.stopped:
 		return false
@@ -64,13 +64,13 @@ func (g *gate) draw(kind scenarios.Fault) bool {
 }
 
 func (g *gate) struck() {
-	g.dealt = ""
-	g.strike()
+	g.forced = ""
+	g.onStrike()
 }
 
-func (g *gate) pauseForCertain() {
-	g.in.calm.Store(g.in.pauseAlone)
-	defer g.in.calm.Store(false)
+func (g *gate) forcedPause() {
+	g.in.pausingAlone.Store(g.in.pauseAlone)
+	defer g.in.pausingAlone.Store(false)
 	g.struck()
 	g.pause()
 }

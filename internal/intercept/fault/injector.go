@@ -18,7 +18,7 @@ type Config struct {
 	Seed           int64
 	Claims, Clicks int64
 
-	// PauseAlone holds off other pauses during the certain one, so that the rest of
+	// PauseAlone holds off other pauses during the forced one, so that the rest of
 	// the sale can pass the claim that is paused.
 	PauseAlone bool
 
@@ -31,18 +31,18 @@ type Config struct {
 
 // Injector strikes the commands of one sale. Whether it strikes one is a function
 // of the seed, the claim, the attempt and the command's number. So that no fault
-// is left to chance, the sale's first claims are each dealt one for certain.
+// is left to chance, the sale's first claims are each forced to meet one.
 // A nil Injector admits no claims, and otherwise does nothing.
 type Injector struct {
 	faults spec.Faults
 	seed   uint64
 
-	opening *opening
-	outage  *outage // nil without a restart
-	wire    *wire   // nil without a proxy
+	opening       *opening
+	outage        *outage        // nil without a restart
+	proxyCommands *proxyCommands // nil without a proxy
 
-	pauseAlone bool
-	calm       atomic.Bool // while that is happening
+	pauseAlone   bool
+	pausingAlone atomic.Bool // while that is happening
 
 	consumers       atomic.Uint64 // how many have been started
 	consumerCrashed atomic.Bool
@@ -59,7 +59,7 @@ func New(faults spec.Faults, config Config) *Injector {
 		in.tally.Fired[asked.Kind] = 0
 	}
 	if config.Proxied {
-		in.wire = &wire{}
+		in.proxyCommands = &proxyCommands{}
 	}
 	if faults.Has(scenarios.Restart) {
 		in.outage = newOutage(config, func() { in.count(scenarios.Restart, false) })
@@ -72,13 +72,13 @@ type Claim struct {
 	in       *Injector
 	id       int64
 	attempts uint64
-	dealt    scenarios.Fault // what its first attempt meets for certain, if anything
+	forced   scenarios.Fault // what its first attempt meets for certain, if anything
 }
 
 // Admit returns when a claim may go. Turn counts the claims of this process from 0,
 // without gaps. The claim's End must be called.
 func (in *Injector) Admit(ctx context.Context, turn, id int64) *Claim {
-	c := &Claim{in: in, id: id, dealt: in.opening.await(ctx, turn)}
+	c := &Claim{in: in, id: id, forced: in.opening.await(ctx, turn)}
 	in.outage.pass(ctx, turn)
 	return c
 }
@@ -86,22 +86,22 @@ func (in *Injector) Admit(ctx context.Context, turn, id int64) *Claim {
 // Attempt sends the claim once, and returns intercept.ErrCrashed if it crashed. Begin starts its time-out.
 func (c *Claim) Attempt(begin func() context.Context, send func(context.Context) error) error {
 	if c.attempts++; c.attempts > 1 { // an application backs off until the server is back
-		_ = c.in.outage.around(func() error { return nil })
+		_ = c.in.outage.whileUp(func() error { return nil })
 	}
 	ctx := begin()
-	if c.in.wire != nil {
+	if c.in.proxyCommands != nil {
 		return c.attemptBehindProxy(ctx, send)
 	}
 	g := c.in.gate(ctx, uint64(c.id), c.attempts)
-	if c.attempts == 1 && c.dealt != "" {
-		g.dealt, g.strike = c.dealt, func() { c.in.opening.advance(true) }
+	if c.attempts == 1 && c.forced != "" {
+		g.forced, g.onStrike = c.forced, func() { c.in.opening.advance(true) }
 	}
 	err := intercept.Run(ctx, g, send)
-	switch g.dealt {
+	switch g.forced {
 	case "":
 	case scenarios.Pause: // it had no second command that writes
-		g.pauseForCertain()
-	default: // it had none that writes, so the next claim is dealt the fault
+		g.forcedPause()
+	default: // it had none that writes, so the fault is forced on the next claim
 		c.in.opening.advance(false)
 	}
 	return err
@@ -125,7 +125,7 @@ func (in *Injector) Consume(ctx context.Context, consume func(context.Context) e
 	}
 	g := in.gate(ctx, in.consumers.Add(1), 0)
 	if g.inConsumer = true; in.faults.Has(scenarios.Crash) && !in.consumerCrashed.Load() {
-		g.dealt, g.strike = scenarios.Crash, func() { in.consumerCrashed.Store(true) }
+		g.forced, g.onStrike = scenarios.Crash, func() { in.consumerCrashed.Store(true) }
 	}
 	return intercept.Run(ctx, g, consume)
 }
@@ -135,7 +135,7 @@ func (in *Injector) Ping(ctx context.Context, ping func(context.Context) error) 
 	if in == nil {
 		return ping(ctx)
 	}
-	return in.outage.around(func() error { return ping(ctx) })
+	return in.outage.whileUp(func() error { return ping(ctx) })
 }
 
 // Stop ends the pauses, and the faults that are left to chance, so that a consumer can catch up.

@@ -8,66 +8,66 @@ import (
 	"seckill/scenarios"
 )
 
-// opening lets a sale's first claims go one at a time, each dealt a fault, until
+// opening lets a sale's first claims go one at a time, each forced to meet a fault, until
 // every fault has struck. Released with the rest, they might find the stock gone.
 type opening struct {
-	over chan struct{}
+	done chan struct{}
 
-	mu    sync.Mutex
-	owed  []scenarios.Fault
-	turn  int64
-	calls map[int64]chan struct{} // each is closed when that turn has come
+	mu      sync.Mutex
+	pending []scenarios.Fault
+	turn    int64
+	turns   map[int64]chan struct{} // each is closed when that turn has come
 }
 
 func newOpening(faults spec.Faults) *opening {
-	o := &opening{over: make(chan struct{}), calls: map[int64]chan struct{}{}, turn: -1}
+	o := &opening{done: make(chan struct{}), turns: map[int64]chan struct{}{}, turn: -1}
 	for _, asked := range faults {
 		if everyCommand := asked.Kind == scenarios.Pause && asked.Share == 1; !everyCommand && asked.Kind != scenarios.Restart {
-			o.owed = append(o.owed, asked.Kind)
+			o.pending = append(o.pending, asked.Kind)
 		}
 	}
 	o.advance(false)
 	return o
 }
 
-// await returns when the claim may go, with the fault that it is dealt.
+// await returns when the claim may go, with the fault that is forced on it.
 func (o *opening) await(ctx context.Context, turn int64) scenarios.Fault {
 	o.mu.Lock()
-	if len(o.owed) == 0 {
+	if len(o.pending) == 0 {
 		o.mu.Unlock()
 		return ""
 	}
-	called := o.call(turn)
+	ourTurn := o.turnChannel(turn)
 	o.mu.Unlock()
 	select {
-	case <-called:
+	case <-ourTurn:
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		return o.owed[0]
-	case <-o.over:
+		return o.pending[0]
+	case <-o.done:
 	case <-ctx.Done():
 	}
 	return ""
 }
 
-// advance ends the turn of the claim that was dealt a fault.
+// advance ends the turn of the claim that a fault was forced on.
 func (o *opening) advance(struck bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if struck {
-		o.owed = o.owed[1:]
+		o.pending = o.pending[1:]
 	}
-	delete(o.calls, o.turn)
-	if o.turn++; len(o.owed) == 0 {
-		close(o.over)
+	delete(o.turns, o.turn)
+	if o.turn++; len(o.pending) == 0 {
+		close(o.done)
 	} else {
-		close(o.call(o.turn))
+		close(o.turnChannel(o.turn))
 	}
 }
 
-func (o *opening) call(turn int64) chan struct{} {
-	if o.calls[turn] == nil {
-		o.calls[turn] = make(chan struct{})
+func (o *opening) turnChannel(turn int64) chan struct{} {
+	if o.turns[turn] == nil {
+		o.turns[turn] = make(chan struct{})
 	}
-	return o.calls[turn]
+	return o.turns[turn]
 }

@@ -21,8 +21,8 @@ type outage struct {
 
 	ends    atomic.Int64
 	granted atomic.Bool
-	ripe    chan struct{} // closed when there is something to lose
-	ripen   func()
+	due     chan struct{} // closed when there is something to lose
+	makeDue func()
 
 	down sync.RWMutex
 	back chan struct{}
@@ -41,8 +41,8 @@ func newOutage(config Config, fired func()) *outage {
 		most = min(most, config.Stock/2*claimsPerCoupon)
 	}
 	at := max(most-rand.New(rand.NewPCG(uint64(config.Seed), 2)).Int64N(most/2+1), 1)
-	o := &outage{at: at, restart: config.Restart, fired: fired, ripe: make(chan struct{}), back: make(chan struct{})}
-	o.ripen = sync.OnceFunc(func() { close(o.ripe) })
+	o := &outage{at: at, restart: config.Restart, fired: fired, due: make(chan struct{}), back: make(chan struct{})}
+	o.makeDue = sync.OnceFunc(func() { close(o.due) })
 	return o
 }
 
@@ -53,7 +53,7 @@ func (o *outage) pass(ctx context.Context, turn int64) {
 	}
 	awaited := o.back
 	if turn == o.at {
-		awaited = o.ripe
+		awaited = o.due
 		defer close(o.back)
 	}
 	select {
@@ -81,12 +81,12 @@ func (o *outage) ended(outcome scenarios.Outcome) {
 		o.granted.Store(true)
 	}
 	if ends := o.ends.Add(1); ends >= o.at || 2*ends >= o.at && o.granted.Load() {
-		o.ripen()
+		o.makeDue()
 	}
 }
 
-// around does something while the server is not being restarted.
-func (o *outage) around(do func() error) error {
+// whileUp does something while the server is not being restarted.
+func (o *outage) whileUp(do func() error) error {
 	if o != nil {
 		o.down.RLock()
 		defer o.down.RUnlock()

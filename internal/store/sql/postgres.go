@@ -86,7 +86,7 @@ func StartPostgres(ctx context.Context) (*throwaway.Server, error) {
 	}
 	password := rand.Text() // a superuser can run programs, and others on this machine can reach the port
 	server, err := throwaway.Program{
-		Name: filepath.Join(bin, "postgres"), Ready: "ready to accept connections", Unprivileged: true, Quits: true,
+		Name: filepath.Join(bin, "postgres"), Ready: "ready to accept connections", Unprivileged: true, NeedsSIGQUIT: true,
 		Files: map[string]string{"password": password},
 		Prepare: func(dir string) []string {
 			return []string{

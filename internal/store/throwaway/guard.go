@@ -22,13 +22,13 @@ import (
 
 const guardVariable = "SECKILL_GUARD"
 
-// charge is what a guard is told, besides the server's command line.
-type charge struct {
-	Dir     string
-	Files   map[string]string
-	Prepare []string
-	As      identity
-	Quits   bool
+// guardConfig is what a guard is told, besides the server's command line.
+type guardConfig struct {
+	Dir          string
+	Files        map[string]string
+	Prepare      []string
+	As           identity
+	NeedsSIGQUIT bool
 }
 
 // identity is whom a server runs as.
@@ -37,22 +37,22 @@ type identity int
 const (
 	sameUser identity = iota
 	nobody
-	// nobodyInName is root under nobody's id, for a program in a folder that only root may enter.
-	nobodyInName
+	// nobodyInNamespace is root under nobody's id, for a program in a folder that only root may enter.
+	nobodyInNamespace
 )
 
 const nobodysID = 65534
 
 // The guard takes over here so that it works in any binary, a test's included.
 func init() {
-	told := os.Getenv(guardVariable)
-	if told == "" || len(os.Args) < 2 {
+	encoded := os.Getenv(guardVariable)
+	if encoded == "" || len(os.Args) < 2 {
 		return
 	}
-	var duty charge
-	err := errors.Join(json.Unmarshal([]byte(told), &duty), os.Unsetenv(guardVariable))
+	var config guardConfig
+	err := errors.Join(json.Unmarshal([]byte(encoded), &config), os.Unsetenv(guardVariable))
 	if err == nil {
-		err = errors.Join(duty.guard(os.Args[1:]), os.RemoveAll(duty.Dir))
+		err = errors.Join(config.guard(os.Args[1:]), os.RemoveAll(config.Dir))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -61,8 +61,8 @@ func init() {
 }
 
 // startGuard returns the server's log, the guard's input, and a function that ends both.
-func startGuard(duty charge, path string, args []string) (log io.Reader, input io.Writer, stop func(), err error) {
-	told, err := json.Marshal(duty)
+func startGuard(config guardConfig, path string, args []string) (log io.Reader, input io.Writer, stop func(), err error) {
+	encoded, err := json.Marshal(config)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -71,8 +71,8 @@ func startGuard(duty charge, path string, args []string) (log io.Reader, input i
 		return nil, nil, nil, err
 	}
 	cmd := process.Command(context.Background(), self, append([]string{path}, args...)...)
-	cmd.Env = append(os.Environ(), guardVariable+"="+string(told))
-	lifeline, err := cmd.StdinPipe()
+	cmd.Env = append(os.Environ(), guardVariable+"="+string(encoded))
+	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -80,13 +80,13 @@ func startGuard(duty charge, path string, args []string) (log io.Reader, input i
 		return nil, nil, nil, err
 	}
 	cmd.Stderr = cmd.Stdout
-	return log, lifeline, func() {
-		_ = lifeline.Close()
+	return log, stdin, func() {
+		_ = stdin.Close()
 		_ = cmd.Wait() // however the guard ended, nothing is left to do
 	}, cmd.Start()
 }
 
-func (c charge) guard(server []string) error {
+func (c guardConfig) guard(server []string) error {
 	// A signal meant for every seckill process must not end the guard first.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Nor must a line of the log, once seckill has gone.
@@ -104,7 +104,7 @@ func (c charge) guard(server []string) error {
 		}
 	}()
 
-	if err := c.furnish(); err != nil {
+	if err := c.writeFiles(); err != nil {
 		return err
 	}
 	if c.Prepare != nil {
@@ -123,8 +123,8 @@ func (c charge) guard(server []string) error {
 	}
 }
 
-// furnish writes the server's files, and gives it the folder.
-func (c charge) furnish() error {
+// writeFiles writes the server's files, and gives it the folder.
+func (c guardConfig) writeFiles() error {
 	paths := []string{c.Dir}
 	for name, text := range c.Files {
 		path := filepath.Join(c.Dir, name)
@@ -145,7 +145,7 @@ func (c charge) furnish() error {
 }
 
 // run returns when the command has ended, by itself or because the guard was told to end it.
-func (c charge) run(command []string, restarts <-chan struct{}) (again bool, _ error) {
+func (c guardConfig) run(command []string, restarts <-chan struct{}) (again bool, _ error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, os.Stdout, os.Stdout
 	cmd.SysProcAttr = c.attributes()
@@ -159,6 +159,6 @@ func (c charge) run(command []string, restarts <-chan struct{}) (again bool, _ e
 		return false, err
 	case _, again = <-restarts:
 	}
-	kill(cmd.Process, c.Quits)
+	kill(cmd.Process, c.NeedsSIGQUIT)
 	return again, <-ended
 }

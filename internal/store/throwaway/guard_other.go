@@ -4,9 +4,9 @@ package throwaway
 
 import "syscall"
 
-var rootsDisguises = []identity{nobody}
+var unprivilegedUsers = []identity{nobody}
 
-func (c charge) attributes() *syscall.SysProcAttr {
+func (c guardConfig) attributes() *syscall.SysProcAttr {
 	attr := &syscall.SysProcAttr{Setpgid: true}
 	if c.As == nobody {
 		attr.Credential = &syscall.Credential{Uid: nobodysID, Gid: nobodysID}

@@ -8,10 +8,12 @@ import (
 )
 
 // kill ends the whole group, since the program on PATH may be a wrapper script.
-func kill(server *os.Process, quits bool) { _ = syscall.Kill(-server.Pid, ending(quits)) }
+func kill(server *os.Process, needsSIGQUIT bool) {
+	_ = syscall.Kill(-server.Pid, stopSignal(needsSIGQUIT))
+}
 
-func ending(quits bool) syscall.Signal {
-	if quits {
+func stopSignal(needsSIGQUIT bool) syscall.Signal {
+	if needsSIGQUIT {
 		return syscall.SIGQUIT
 	}
 	return syscall.SIGKILL

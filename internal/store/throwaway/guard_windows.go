@@ -7,9 +7,9 @@ import (
 	"seckill/internal/sys/process"
 )
 
-var rootsDisguises []identity // Windows has no root
+var unprivilegedUsers []identity // Windows has no root
 
-func (charge) attributes() *syscall.SysProcAttr { return process.OwnGroup() }
+func (guardConfig) attributes() *syscall.SysProcAttr { return process.OwnGroup() }
 
 func kill(server *os.Process, _ bool) { _ = server.Kill() }
 

@@ -50,8 +50,8 @@ type Program struct {
 	Prepare func(dir string) []string // a command that must succeed before the first start
 	// Unprivileged is true if it refuses to run as root.
 	Unprivileged bool
-	// Quits is true if it must be ended with SIGQUIT, since it would otherwise leave processes or shared memory behind.
-	Quits bool
+	// NeedsSIGQUIT is true if it must be ended with SIGQUIT, since it would otherwise leave processes or shared memory behind.
+	NeedsSIGQUIT bool
 }
 
 // Start returns when the server listens.
@@ -62,7 +62,7 @@ func (p Program) Start(ctx context.Context) (server *Server, err error) {
 	}
 	identities := []identity{sameUser}
 	if p.Unprivileged && os.Geteuid() == 0 {
-		identities = rootsDisguises
+		identities = unprivilegedUsers
 	}
 	var firstErr error
 	for _, as := range identities {
@@ -96,11 +96,11 @@ func (p Program) startOnce(ctx context.Context, path string, as identity) (*Serv
 	if err != nil {
 		return nil, err
 	}
-	duty := charge{Dir: dir, Files: p.Files, As: as, Quits: p.Quits}
+	config := guardConfig{Dir: dir, Files: p.Files, As: as, NeedsSIGQUIT: p.NeedsSIGQUIT}
 	if p.Prepare != nil {
-		duty.Prepare = p.Prepare(dir)
+		config.Prepare = p.Prepare(dir)
 	}
-	log, guard, stop, err := startGuard(duty, path, p.Args(port, dir))
+	log, guard, stop, err := startGuard(config, path, p.Args(port, dir))
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}

@@ -18,9 +18,9 @@ import (
 
 const ttl = scenarios.SaleTTL
 
-// Sale is one sale's keys on one client. A strategy embeds it, which supplies
+// Base is one sale's keys on one client. A strategy embeds it, which supplies
 // the usual Setup and Audit.
-type Sale struct {
+type Base struct {
 	rdb      redis.UniversalClient
 	scenario scenarios.Scenario
 	stock    int64
@@ -31,9 +31,9 @@ type Sale struct {
 
 // Join names the sale's keys. The client must not resend commands: a second
 // INCR after a lost reply would be counted against the strategy.
-func Join(rdb redis.UniversalClient, sale scenarios.Sale) *Sale {
+func Join(rdb redis.UniversalClient, sale scenarios.Sale) *Base {
 	prefix := Prefix(sale)
-	return &Sale{
+	return &Base{
 		rdb: rdb, scenario: sale.Scenario, stock: sale.Stock, lockTTL: cmp.Or(sale.LockTTL, scenarios.DefaultLockTTL),
 		counter: prefix + "issued", lock: prefix + "lock", users: prefix + "user:", grants: prefix + "grants", holders: prefix + "holders",
 	}
@@ -42,17 +42,17 @@ func Join(rdb redis.UniversalClient, sale scenarios.Sale) *Sale {
 // Prefix is what all of a sale's keys begin with.
 func Prefix(sale scenarios.Sale) string { return "seckill:{" + sale.ID + "}:" }
 
-func (s *Sale) userKey(c scenarios.Claim) string { return s.users + c.User }
+func (s *Base) userKey(c scenarios.Claim) string { return s.users + c.User }
 
 // Setup creates the counter, so that it has a TTL for INCR to keep.
-func (s *Sale) Setup(ctx context.Context) error {
+func (s *Base) Setup(ctx context.Context) error {
 	if !s.scenario.LimitsStock() {
 		return nil
 	}
 	return s.rdb.SetNX(ctx, s.counter, 0, ttl).Err()
 }
 
-func (s *Sale) setupWith(ctx context.Context, script *redis.Script) error {
+func (s *Base) setupWith(ctx context.Context, script *redis.Script) error {
 	if err := script.Load(ctx, s.rdb).Err(); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (s *Sale) setupWith(ctx context.Context, script *redis.Script) error {
 
 // Audit reads the counter, then the users' keys. In that order, a timed-out
 // claim that lands in between cannot look like a coupon without a holder.
-func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
+func (s *Base) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 	if s.scenario.LimitsStock() {
 		audit.Issued, err = s.rdb.Get(ctx, s.counter).Int64()
 		if err != nil && !errors.Is(err, redis.Nil) {
@@ -87,14 +87,14 @@ func (s *Sale) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 }
 
 // Remove deletes the sale's keys.
-func (s *Sale) Remove(ctx context.Context) error {
+func (s *Base) Remove(ctx context.Context) error {
 	if err := s.rdb.Del(ctx, s.counter, s.lock, s.grants, s.holders).Err(); err != nil || !s.scenario.LimitsUsers() {
 		return err
 	}
 	return s.scanUsers(ctx, func(keys []string) error { return s.rdb.Del(ctx, keys...).Err() })
 }
 
-func (s *Sale) scanUsers(ctx context.Context, page func(keys []string) error) error {
+func (s *Base) scanUsers(ctx context.Context, page func(keys []string) error) error {
 	var node redis.Cmdable = s.rdb
 	if cluster, ok := s.rdb.(*redis.ClusterClient); ok { // SCAN sees only one node
 		master, err := cluster.MasterForKey(ctx, s.counter)

@@ -38,10 +38,10 @@ type decision struct {
 	Outcome scenarios.Outcome `json:"outcome"`
 }
 
-// Sale is one sale's topics. A strategy embeds it.
-type Sale struct {
+// Base is one sale's topics. A strategy embeds it.
+type Base struct {
 	*Cluster
-	about scenarios.Sale
+	sale scenarios.Sale
 
 	claims, grants, decisions string
 
@@ -50,16 +50,16 @@ type Sale struct {
 }
 
 // Join names the sale's topics.
-func Join(cluster *Cluster, sale scenarios.Sale) *Sale {
+func Join(cluster *Cluster, sale scenarios.Sale) *Base {
 	prefix := Prefix(sale)
-	return &Sale{Cluster: cluster, about: sale, claims: prefix + "claims", grants: prefix + "grants", decisions: prefix + "decisions"}
+	return &Base{Cluster: cluster, sale: sale, claims: prefix + "claims", grants: prefix + "grants", decisions: prefix + "decisions"}
 }
 
 // Prefix is what the names of a sale's topics begin with.
 func Prefix(sale scenarios.Sale) string { return "seckill-" + sale.ID + "-" }
 
 // Setup creates the topics, with the cluster's own replication factor, and waits until they can be used.
-func (s *Sale) Setup(ctx context.Context) error {
+func (s *Base) Setup(ctx context.Context) error {
 	retention := map[string]*string{"retention.ms": new(strconv.FormatInt(scenarios.SaleTTL.Milliseconds(), 10))}
 	created, err := s.Admin.CreateTopics(ctx, 1, -1, retention, s.claims, s.grants, s.decisions)
 	for _, topic := range created {
@@ -74,18 +74,18 @@ func (s *Sale) Setup(ctx context.Context) error {
 }
 
 // Audit reads the grants.
-func (s *Sale) Audit(ctx context.Context) (scenarios.Audit, error) {
+func (s *Base) Audit(ctx context.Context) (scenarios.Audit, error) {
 	sold, err := s.restore(ctx)
 	return scenarios.Audit{Issued: int64(len(sold.claims)), Holders: sold.holders}, err
 }
 
 // Remove deletes the topics.
-func (s *Sale) Remove(ctx context.Context) error {
+func (s *Base) Remove(ctx context.Context) error {
 	deleted, err := s.Admin.DeleteTopics(ctx, s.claims, s.grants, s.decisions)
 	return errors.Join(err, deleted.Error())
 }
 
-func (s *Sale) record(topic string, d decision) *kgo.Record {
+func (s *Base) record(topic string, d decision) *kgo.Record {
 	value, _ := json.Marshal(d) // plain fields always encode
-	return &kgo.Record{Topic: topic, Key: []byte(s.about.ID), Value: value}
+	return &kgo.Record{Topic: topic, Key: []byte(s.sale.ID), Value: value}
 }

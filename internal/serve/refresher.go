@@ -10,19 +10,19 @@ import (
 )
 
 const (
-	// lull is how long a sale must go without a decided claim to count as idle.
-	lull = 2 * time.Millisecond
+	// idleAfter is how long a sale must go without a decided claim to count as idle.
+	idleAfter = 2 * time.Millisecond
 
-	// upkeepInterval is the most time between two set-ups of a busy sale.
-	upkeepInterval = time.Second
+	// refreshInterval is the most time between two set-ups of a busy sale.
+	refreshInterval = time.Second
 )
 
-// upkeep repeats a sale's set-up, in case the store has been emptied. A claim cannot be left to
+// refresher repeats a sale's set-up, in case the store has been emptied. A claim cannot be left to
 // find that out: without its unique index, MongoDB grants twice and reports no error.
 //
 // A set-up before every claim would double the load on the store. So it comes before
-// the claims that end a lull, and otherwise once in each interval.
-type upkeep struct {
+// the claims that end an idle time, and otherwise once in each interval.
+type refresher struct {
 	setup   func(context.Context) error
 	running singleflight.Group
 
@@ -30,20 +30,20 @@ type upkeep struct {
 	setUp, decided atomic.Int64 // when each last happened, in nanoseconds after joined
 }
 
-// newUpkeep is for a sale that has just been set up.
-func newUpkeep(setup func(context.Context) error) *upkeep {
-	return &upkeep{setup: setup, joined: time.Now()}
+// newRefresher is for a sale that has just been set up.
+func newRefresher(setup func(context.Context) error) *refresher {
+	return &refresher{setup: setup, joined: time.Now()}
 }
 
-func (u *upkeep) now() int64 { return int64(time.Since(u.joined)) }
+func (u *refresher) now() int64 { return int64(time.Since(u.joined)) }
 
-func (u *upkeep) noteDecision() { u.decided.Store(u.now()) }
+func (u *refresher) noteDecision() { u.decided.Store(u.now()) }
 
 // ensure returns when a claim may go ahead. Claims that come together share one set-up.
-func (u *upkeep) ensure(ctx context.Context) error {
+func (u *refresher) ensure(ctx context.Context) error {
 	now, setUp := u.now(), u.setUp.Load()
-	idle := now-max(setUp, u.decided.Load()) > int64(lull)
-	if !idle && now-setUp < int64(upkeepInterval) {
+	idle := now-max(setUp, u.decided.Load()) > int64(idleAfter)
+	if !idle && now-setUp < int64(refreshInterval) {
 		return nil
 	}
 	done := u.running.DoChan("", func() (any, error) {

@@ -25,8 +25,8 @@ type grant struct {
 	User  string `bson:"user"`
 }
 
-// Sale is one sale's keys and collection. A strategy embeds it.
-type Sale struct {
+// Base is one sale's keys and collection. A strategy embeds it.
+type Base struct {
 	rdb      redis.UniversalClient
 	grants   *mongo.Collection
 	scenario scenarios.Scenario
@@ -36,22 +36,22 @@ type Sale struct {
 }
 
 // Join names the sale's keys and collection. Neither client may resend commands.
-func Join(rdb redis.UniversalClient, db *mongo.Database, sale scenarios.Sale) *Sale {
+func Join(rdb redis.UniversalClient, db *mongo.Database, sale scenarios.Sale) *Base {
 	prefix := redissale.Prefix(sale)
-	return &Sale{
+	return &Base{
 		rdb: rdb, grants: db.Collection(mongosale.Prefix(sale) + "grants"), scenario: sale.Scenario, stock: sale.Stock,
 		counter: prefix + "issued", holders: prefix + "holders", claims: prefix + "claims", stream: prefix + "stream",
 	}
 }
 
 // setup makes the collection by way of an index, which may exist already.
-func (s *Sale) setup(ctx context.Context, script *redis.Script) error {
+func (s *Base) setup(ctx context.Context, script *redis.Script) error {
 	_, err := s.grants.Indexes().CreateOne(ctx, mongo.IndexModel{Keys: bson.D{{Key: "user", Value: 1}}})
 	return errors.Join(err, script.Load(ctx, s.rdb).Err(), s.rdb.SetNX(ctx, s.counter, 0, ttl).Err())
 }
 
 // Audit reads Redis's counter, then MongoDB's records, which are what counts as issued.
-func (s *Sale) Audit(ctx context.Context) (scenarios.Audit, error) {
+func (s *Base) Audit(ctx context.Context) (scenarios.Audit, error) {
 	audit := scenarios.Audit{Holders: map[string]int64{}}
 	counter, err := s.rdb.Get(ctx, s.counter).Int64()
 	if err != nil && !errors.Is(err, redis.Nil) {
@@ -71,16 +71,16 @@ func (s *Sale) Audit(ctx context.Context) (scenarios.Audit, error) {
 }
 
 // Remove deletes the sale's keys and drops its collection.
-func (s *Sale) Remove(ctx context.Context) error {
+func (s *Base) Remove(ctx context.Context) error {
 	return errors.Join(s.removeKeys(ctx), s.grants.Drop(ctx))
 }
 
 // Empty is Remove without the drop, which is much quicker than making the collection again.
-func (s *Sale) Empty(ctx context.Context) error {
+func (s *Base) Empty(ctx context.Context) error {
 	_, err := s.grants.DeleteMany(ctx, bson.M{})
 	return errors.Join(err, s.removeKeys(ctx))
 }
 
-func (s *Sale) removeKeys(ctx context.Context) error {
+func (s *Base) removeKeys(ctx context.Context) error {
 	return s.rdb.Del(ctx, s.counter, s.holders, s.claims, s.stream).Err()
 }

@@ -18,9 +18,9 @@ import (
 // adminLimit bounds one step of a set-up, audit or clean-up.
 const adminLimit = 30 * time.Second
 
-// Sale is one sale's tables on one pool. A strategy embeds it, which
+// Base is one sale's tables on one pool. A strategy embeds it, which
 // supplies the usual Setup and Audit.
-type Sale struct {
+type Base struct {
 	pool    *sql.DB
 	dialect *dialect
 
@@ -28,17 +28,17 @@ type Sale struct {
 	scenario scenarios.Scenario
 	stock    int64
 
-	spelled sync.Map // each statement, as the server gets it
+	expanded sync.Map // each statement, as the server gets it
 }
 
 // OnPostgres joins a sale in a PostgreSQL database that was opened with pgx.
-func OnPostgres(pool *sql.DB, sale scenarios.Sale) *Sale { return join(pool, &postgres, sale) }
+func OnPostgres(pool *sql.DB, sale scenarios.Sale) *Base { return join(pool, &postgres, sale) }
 
 // OnMySQL joins a sale in a MySQL or MariaDB database that was opened with go-sql-driver. Autocommit must be on.
-func OnMySQL(pool *sql.DB, sale scenarios.Sale) *Sale { return join(pool, &mySQL, sale) }
+func OnMySQL(pool *sql.DB, sale scenarios.Sale) *Base { return join(pool, &mySQL, sale) }
 
-func join(pool *sql.DB, d *dialect, sale scenarios.Sale) *Sale {
-	return &Sale{pool: pool, dialect: d, prefix: Prefix(sale), scenario: sale.Scenario, stock: sale.Stock}
+func join(pool *sql.DB, d *dialect, sale scenarios.Sale) *Base {
+	return &Base{pool: pool, dialect: d, prefix: Prefix(sale), scenario: sale.Scenario, stock: sale.Stock}
 }
 
 // Prefix is what the names of a sale's tables begin with.
@@ -46,9 +46,9 @@ func Prefix(sale scenarios.Sale) string { return "seckill_" + sale.ID + "_" }
 
 // Setup creates the counter, and grants with an ordinary index on the users.
 // That index prevents nothing; it only keeps a look-up from reading every grant.
-func (s *Sale) Setup(ctx context.Context) error { return s.setup(ctx, "user_id, id") }
+func (s *Base) Setup(ctx context.Context) error { return s.setup(ctx, "user_id, id") }
 
-func (s *Sale) setup(ctx context.Context, grantsKey string) error {
+func (s *Base) setup(ctx context.Context, grantsKey string) error {
 	if s.scenario.LimitsUsers() {
 		columns := "id SERIAL, user_id " + s.dialect.userType + " NOT NULL, PRIMARY KEY (" + grantsKey + ")"
 		if err := s.ensure(ctx, "grants", columns, ""); err != nil {
@@ -62,15 +62,15 @@ func (s *Sale) setup(ctx context.Context, grantsKey string) error {
 }
 
 // ensure makes a table and its first rows, if they are missing. Another process may be doing the same.
-func (s *Sale) ensure(ctx context.Context, table, columns, rows string) error {
+func (s *Base) ensure(ctx context.Context, table, columns, rows string) error {
 	ctx, cancel := context.WithTimeout(ctx, adminLimit)
 	defer cancel()
-	err := s.pool.QueryRowContext(ctx, s.spell("SELECT 1 FROM "+table+" LIMIT 1")).Scan(new(int))
+	err := s.pool.QueryRowContext(ctx, s.expand("SELECT 1 FROM "+table+" LIMIT 1")).Scan(new(int))
 	if err == nil {
 		return nil
 	}
 	if !errors.Is(err, sql.ErrNoRows) {
-		_, err = s.pool.ExecContext(ctx, s.spell("CREATE TABLE IF NOT EXISTS "+table+" ("+columns+")"+s.dialect.tableOptions))
+		_, err = s.pool.ExecContext(ctx, s.expand("CREATE TABLE IF NOT EXISTS "+table+" ("+columns+")"+s.dialect.tableOptions))
 		if err != nil && !s.dialect.isDuplicate(err) {
 			return err
 		}
@@ -78,7 +78,7 @@ func (s *Sale) ensure(ctx context.Context, table, columns, rows string) error {
 	if rows == "" {
 		return nil
 	}
-	_, err = s.pool.ExecContext(ctx, s.spell("INSERT INTO "+table)+" VALUES "+rows)
+	_, err = s.pool.ExecContext(ctx, s.expand("INSERT INTO "+table)+" VALUES "+rows)
 	if s.dialect.isDuplicate(err) {
 		return nil
 	}
@@ -86,12 +86,12 @@ func (s *Sale) ensure(ctx context.Context, table, columns, rows string) error {
 }
 
 // Remove drops the sale's tables.
-func (s *Sale) Remove(ctx context.Context) error {
+func (s *Base) Remove(ctx context.Context) error {
 	return s.administer(ctx, "DROP TABLE IF EXISTS stock, grants, coupons")
 }
 
 // Empty puts the sale back as it began, which is much quicker than making its tables again.
-func (s *Sale) Empty(ctx context.Context) error {
+func (s *Base) Empty(ctx context.Context) error {
 	for _, statement := range []string{"UPDATE stock SET issued = 0, version = 0", "DELETE FROM grants", "UPDATE coupons SET user_id = NULL"} {
 		err := s.administer(ctx, statement)
 		if err != nil && !s.dialect.isMissingTable(err) {
@@ -101,9 +101,9 @@ func (s *Sale) Empty(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sale) administer(ctx context.Context, statement string) error {
+func (s *Base) administer(ctx context.Context, statement string) error {
 	ctx, cancel := context.WithTimeout(ctx, adminLimit)
 	defer cancel()
-	_, err := s.pool.ExecContext(ctx, s.spell(statement))
+	_, err := s.pool.ExecContext(ctx, s.expand(statement))
 	return err
 }

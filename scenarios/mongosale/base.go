@@ -27,9 +27,9 @@ type grant struct {
 	Claim int64  `bson:"claim"`
 }
 
-// Sale is one sale's collections on one client. A strategy embeds it, which
+// Base is one sale's collections on one client. A strategy embeds it, which
 // supplies the usual Setup and Audit.
-type Sale struct {
+type Base struct {
 	counters, grants *mongo.Collection
 
 	id       string
@@ -39,8 +39,8 @@ type Sale struct {
 
 // Join names the sale's collections. The client must read from the primary and
 // have its writes acknowledged.
-func Join(db *mongo.Database, sale scenarios.Sale) *Sale {
-	return &Sale{
+func Join(db *mongo.Database, sale scenarios.Sale) *Base {
+	return &Base{
 		counters: db.Collection(Prefix(sale) + "counters"), grants: db.Collection(Prefix(sale) + "grants"),
 		id: sale.ID, scenario: sale.Scenario, stock: sale.Stock,
 	}
@@ -51,9 +51,9 @@ func Prefix(sale scenarios.Sale) string { return "seckill_" + sale.ID + "_" }
 
 // Setup creates the counter and an ordinary index on the users. That index
 // prevents nothing; it only keeps a look-up from reading every grant.
-func (s *Sale) Setup(ctx context.Context) error { return s.setup(ctx, options.Index()) }
+func (s *Base) Setup(ctx context.Context) error { return s.setup(ctx, options.Index()) }
 
-func (s *Sale) setup(ctx context.Context, userIndex *options.IndexOptionsBuilder) error {
+func (s *Base) setup(ctx context.Context, userIndex *options.IndexOptionsBuilder) error {
 	if s.scenario.LimitsUsers() {
 		if err := index(ctx, s.grants, "user", userIndex); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (s *Sale) setup(ctx context.Context, userIndex *options.IndexOptionsBuilder
 }
 
 // createCounter fixes the _id, so that a second process cannot add a second counter.
-func (s *Sale) createCounter(ctx context.Context) error {
+func (s *Base) createCounter(ctx context.Context) error {
 	_, err := s.counters.InsertOne(ctx, bson.M{"_id": s.id, "sale": s.id, "issued": int64(0)})
 	if mongo.IsDuplicateKeyError(err) {
 		return nil
@@ -82,12 +82,12 @@ func index(ctx context.Context, on *mongo.Collection, field string, opts *option
 }
 
 // Remove drops the sale's collections.
-func (s *Sale) Remove(ctx context.Context) error {
+func (s *Base) Remove(ctx context.Context) error {
 	return errors.Join(s.counters.Drop(ctx), s.grants.Drop(ctx))
 }
 
 // Empty deletes the sale's documents, which is much quicker than making its collections again.
-func (s *Sale) Empty(ctx context.Context) error {
+func (s *Base) Empty(ctx context.Context) error {
 	_, counters := s.counters.DeleteMany(ctx, bson.M{})
 	_, grants := s.grants.DeleteMany(ctx, bson.M{})
 	return errors.Join(counters, grants)
