@@ -5,7 +5,7 @@ missing = $(if $(shell command -v $(1)),,@echo "SKIPPED: $(2), because $(1) is n
 
 stamp = -ldflags "-X main.checkout=$$(sh scripts/version.sh)"
 
-.PHONY: build install dist test lint api fuzz bench
+.PHONY: build install dist test lint fuzz bench
 
 build:
 	go build $(stamp) -o bin/seckill ./cmd/seckill
@@ -34,9 +34,6 @@ lint:
 	go vet ./...
 	golangci-lint run ./...
 	actionlint examples/github-actions.yml
-
-api:
-	sh scripts/apidiff.sh
 
 # Each target for FUZZTIME, 1m unless it is given.
 fuzz:

@@ -8,14 +8,14 @@ import (
 	"testing"
 )
 
-// The package in testdata/shop becomes a module outside the checkout, with the replace line of docs/gotest.md.
+// The example of docs/gotest.md becomes a module outside the checkout, with the replace line of that page.
 func TestFromAnotherModule(t *testing.T) {
 	checkout, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	module := t.TempDir()
-	if err := os.CopyFS(module, os.DirFS("testdata/shop")); err != nil {
+	if err := os.WriteFile(filepath.Join(module, "shop_test.go"), []byte(documentedTests(t)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	// With the checkout's requirements and checksums, go needs only what it has fetched to build this test.
@@ -40,7 +40,7 @@ func TestFromAnotherModule(t *testing.T) {
 	}
 
 	out, _ = goOffline("test", "-vet=off", "-count=1", "-v") // one of its tests must fail
-	for _, want := range []string{"--- PASS: TestSafe", "--- FAIL: TestRacy", "granted from a stock of 10"} {
+	for _, want := range []string{"--- PASS: TestFixedSale", "--- FAIL: TestSale", "FAIL: Claim broke", "granted from a stock of 100"} {
 		if !strings.Contains(string(out), want) {
 			t.Fatalf("want %q in:\n%s", want, out)
 		}
