@@ -17,10 +17,12 @@ var layers = [][]string{
 	{"internal/spec", "report"},
 	{"internal/check", "internal/intercept", "internal/output"},
 	{"internal/traffic", "scenarios/sqlsale"},
-	{"internal/verdict"},
+	{"internal/judge", "internal/metrics"},
 	{"internal/store"},
 	{"internal/target"},
-	{"internal/history", "internal/intercept/explore"},
+	{"internal/sale"},
+	{"internal/advice", "internal/history", "internal/intercept/explore"},
+	{"internal/results"},
 	{"internal/engine"},
 	{"internal/target/builtin", "internal/target/http", "internal/target/lua", "scenarios/catalogue"},
 	{"internal/cli", "internal/lesson", "internal/probe", "internal/curl", "seckilltest"},
@@ -85,7 +87,7 @@ func TestTheCoreReachesNoDriverAndNoFlagLibrary(t *testing.T) {
 		"github.com/tidwall/", "golang.org/x/",
 	}
 	deps := list(t, "Deps")
-	for _, pkg := range []string{"internal/engine", "internal/check", "internal/verdict", "seckilltest"} {
+	for _, pkg := range []string{"internal/engine", "internal/sale", "internal/judge", "seckilltest"} {
 		reached := deps["seckill/"+pkg]
 		if len(reached) == 0 {
 			t.Errorf("there is no package %s", pkg)

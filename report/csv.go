@@ -61,7 +61,7 @@ func cells(r *Report, res Result) []cell {
 
 func brokeCell(res Result) cell {
 	var names []string
-	for _, rule := range brokenRules(res) {
+	for _, rule := range res.BrokenRules() {
 		names = append(names, string(rule))
 	}
 	return textCell("broke", strings.Join(names, " "))

@@ -76,13 +76,14 @@ func undecided(res Result) (said []string) {
 // whatBroke counts the violations of each rule that made a result broken, as in "535 false refusals".
 func whatBroke(res Result) string {
 	var parts []string
-	for _, rule := range brokenRules(res) {
+	for _, rule := range res.BrokenRules() {
 		parts = append(parts, counted(*res.Violations[rule], ruleNouns[rule]))
 	}
 	return strings.Join(parts, ", ")
 }
 
-func brokenRules(res Result) []scenarios.Rule {
+// BrokenRules returns those that were violated, and not allowed to be.
+func (res Result) BrokenRules() []scenarios.Rule {
 	return slices.DeleteFunc(scenarios.Rules(), func(rule scenarios.Rule) bool {
 		n := res.Violations[rule]
 		return n == nil || *n == 0 || slices.Contains(res.Allowed, rule)

@@ -45,7 +45,7 @@ func (p *page) table(results []Result) {
 			p.line(headings[i])
 		}
 		p.line(p.row(rows[i], widths, statusStyle(res)))
-		if broke := brokenRules(res); len(broke) > 0 && !slices.ContainsFunc(broke, hasColumn) {
+		if broke := res.BrokenRules(); len(broke) > 0 && !slices.ContainsFunc(broke, hasColumn) {
 			p.wrapped("    └ ", "      ", whatBroke(res))
 		}
 	}

@@ -40,18 +40,14 @@ func (s Sale) checkRich(rules spec.Rules) error {
 		return fmt.Errorf("CancelShare is %g; it must be from 0 to 1", s.CancelShare)
 	}
 
-	err := cmp.Or(
+	return cmp.Or(
 		within("the number of Items", int64(len(s.Items)), 0, spec.MostItems),
 		within("Limit", rules.Limit, 1, spec.MostStock),
 		within("MinQuantity", rules.Quantity.Least, 1, spec.MostStock),
 		within("MaxQuantity", rules.Quantity.Most, rules.Quantity.Least, spec.MostStock),
 		within("CancelClicks", s.CancelClicks, 0, spec.MostCancelClicks),
-		rules.Check(),
+		rules.Check(fields),
 	)
-	if err != nil {
-		return errors.New(inFields.Replace(err.Error()))
-	}
-	return nil
 }
 
 // granted is the answer to a claim that was.

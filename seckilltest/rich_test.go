@@ -81,7 +81,7 @@ func TestARichSaleFails(t *testing.T) {
 		"oversell":                    func(s *sale) { s.Items["box"] = 10 },
 		"and the limit is 3":          func(s *sale) { s.Limit = 3 },
 		`both hold "7"`:               seat("7", nil),
-		"lack the value from Unique":  seat("", errors.New("no seat")),
+		"lack the Unique field":       seat("", errors.New("no seat")),
 		"undersell":                   cancel(true),
 		"no cancel was done":          cancel(false),
 		"Invariant returned 'sku 7'":  invariant(nil, "sku 7"),

@@ -14,11 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"seckill/internal/advice"
 	"seckill/internal/engine"
+	"seckill/internal/judge"
+	"seckill/internal/results"
 	"seckill/internal/spec"
 	"seckill/internal/sys/console"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/verdict"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -93,22 +95,22 @@ func Run(tb testing.TB, sale Sale) report.Result {
 	}
 
 	sale.Claim = failingOnPanic(tb, sale.Claim)
-	docket := verdict.NewDocket()
-	docket.Hunt.Advice = "for thousands, give the Sale a Hunt."
+	builder := results.NewBuilder()
+	builder.Advisor = advice.Advisor{Names: fields, Hunt: advice.Hunt{Advice: "for thousands, give the Sale a Hunt."}}
 	e := engine.Engine{Open: sale.open, Console: console.Console{Out: io.Discard}}
 	suite := &spec.Suite{Runs: []*spec.Run{run}, Seed: rand.Int64N(10_000)}
-	if err := e.Run(tb.Context(), suite, docket); err != nil {
-		tb.Fatalf("seckilltest: %s", inFields.Replace(err.Error()))
+	if err := e.Run(tb.Context(), suite, builder); err != nil {
+		tb.Fatalf("seckilltest: %s", err)
 		return report.Result{}
 	}
 
-	r := docket.Conclude(verdict.Policy{Strict: true, Interrupted: tb.Context().Err() != nil})
+	r := builder.Conclude(judge.Policy{Strict: true, Interrupted: tb.Context().Err() != nil}, nil)
 	var text strings.Builder
 	_ = report.Text(&text, r, false) // it writes to memory
 	if r.Verdict == report.Pass {
-		tb.Logf("\n%s", inFields.Replace(text.String()))
+		tb.Logf("\n%s", &text)
 	} else {
-		tb.Errorf("\n%s", inFields.Replace(text.String()))
+		tb.Errorf("\n%s", &text)
 	}
 	if len(r.Results) == 0 {
 		return report.Result{}
@@ -116,12 +118,11 @@ func Run(tb testing.TB, sale Sale) report.Result {
 	return r.Results[0]
 }
 
-// inFields turns the report's advice about flags into advice about a Sale.
-var inFields = strings.NewReplacer(
-	"--claims", "Claims", "--clicks", "Clicks", "--c=", "Concurrency=", "--c", "Concurrency", "--stock", "Stock",
-	"--rounds", "Rounds", "--timeout", "Timeout", "--setup", "Setup", "--strict", "a test",
-	"--for", "Hunt", "--limit", "Limit", "--quantity", "MinQuantity", "--unique field", "value from Unique",
-)
+// fields is what advice calls the settings of a Sale.
+var fields = spec.Names{
+	"claims": "Claims", "clicks": "Clicks", "c": "Concurrency", "stock": "Stock", "rounds": "Rounds", "timeout": "Timeout",
+	"setup": "Setup", "audit": "the Sale an Audit", "strict": "a test", "for": "Hunt", "limit": "Limit", "quantity": "MinQuantity", "unique": "Unique",
+}
 
 func (s Sale) spec() (*spec.Run, error) {
 	run := &spec.Run{
@@ -133,7 +134,7 @@ func (s Sale) spec() (*spec.Run, error) {
 			Concurrency: cmp.Or(s.Concurrency, spec.DefaultConcurrency), Stock: s.Stock,
 			Rich: s.rich(), Timeout: cmp.Or(s.Timeout, spec.DefaultTimeout),
 		},
-		Rounds: cmp.Or(s.Rounds, 1), Demands: spec.Demands{Allow: s.Allow},
+		Rounds: cmp.Or(s.Rounds, 1), Demands: spec.Demands{Allow: s.Allow}, Names: fields,
 	}
 	for _, stock := range s.Items {
 		run.Stock += stock

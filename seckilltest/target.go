@@ -12,31 +12,26 @@ import (
 	"seckill/scenarios"
 )
 
-// functions is both the target and its one session: a Sale's functions need no connection.
+// functions is a Sale's, as a session calls them.
 type functions struct {
 	sale  Sale
 	waves *waves
 }
 
-func (s Sale) open(_ *spec.Run, load store.Load, _ console.Console) (target.Target, error) {
-	return functions{sale: s, waves: &waves{clients: load.Clients}}, nil
-}
-
-func (functions) Reach(context.Context, spec.Job) (target.Info, error) {
-	return target.Info{Server: "in this process"}, nil
-}
-
-func (f functions) Join(context.Context, spec.Job, scenarios.Sale) (target.Session, error) {
-	return f, nil
-}
-
-func (functions) Close() {}
-
-func (f functions) Setup(ctx context.Context) error {
-	if f.sale.Setup == nil {
-		return nil
+func (s Sale) open(_ *spec.Run, load store.Load, _ console.Console) (*target.Target, error) {
+	f := functions{sale: s, waves: &waves{clients: load.Clients}}
+	session := target.NewSession(f.Claim, f.Audit)
+	session.Inspect, session.MayWriteLate = f.Inspect, true
+	if s.Setup != nil {
+		session.Setup = s.Setup
 	}
-	return f.sale.Setup(ctx)
+	return &target.Target{
+		Reach: func(context.Context, spec.Job) (target.Info, error) {
+			return target.Info{Server: "in this process"}, nil
+		},
+		Join:  func(context.Context, spec.Job, scenarios.Sale) (*target.Session, error) { return session, nil },
+		Close: func() {},
+	}, nil
 }
 
 func (f functions) Claim(ctx context.Context, c scenarios.Claim) (load.Answer, error) {

@@ -40,14 +40,14 @@ Exit codes: 0 both claims were understood, 2 bad input, 3 one was not.`,
 		}
 
 		ctx, notes := untilSignal(cmd.Context()), console.Stderr()
-		var rig httptarget.Rig
-		defer rig.Close()
+		var env httptarget.Environment
+		defer env.Close()
 		var exit error
 		for _, run := range runs {
 			if run.Name != "" {
 				fmt.Println(run.Name + ":")
 			}
-			understood, err := probe.Run(ctx, run, rig.Around(app.Open), os.Stdout, notes)
+			understood, err := probe.Run(ctx, run, env.Around(app.Open), os.Stdout, notes)
 			_, bad := errors.AsType[spec.BadInput](err)
 			switch {
 			case ctx.Err() != nil:

@@ -5,9 +5,12 @@ import (
 	"context"
 	"strings"
 
+	"seckill/internal/advice"
 	"seckill/internal/cli"
 	"seckill/internal/engine"
 	"seckill/internal/engine/fleet"
+	"seckill/internal/judge"
+	"seckill/internal/results"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/store/drivers"
@@ -16,12 +19,11 @@ import (
 	"seckill/internal/target/builtin"
 	httptarget "seckill/internal/target/http"
 	"seckill/internal/target/lua"
-	"seckill/internal/verdict"
 	"seckill/report"
 )
 
 // Open is the target.Opener of any run.
-func Open(run *spec.Run, load store.Load, out console.Console) (target.Target, error) {
+func Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
 	open := builtin.Finder(builtin.InCatalogue).Open
 	switch {
 	case run.Service != nil:
@@ -35,27 +37,27 @@ func Open(run *spec.Run, load store.Load, out console.Console) (target.Target, e
 // Run holds a suite's sales at the targets that open returns. Cancelling ctx ends it early,
 // with a partial report. The only error is bad input that was found before any claim was sent.
 func Run(ctx context.Context, suite *cli.Suite, open target.Opener, out console.Console) (*report.Report, error) {
-	var rig httptarget.Rig
-	defer rig.Close()
-	return hold(ctx, suite, rig.Around(open), out)
+	var env httptarget.Environment
+	defer env.Close()
+	return hold(ctx, suite, env.Around(open), out)
 }
 
 func hold(ctx context.Context, suite *cli.Suite, open target.Opener, out console.Console) (*report.Report, error) {
-	docket := newDocket()
-	docket.Hunt, docket.Explain = suite.Hunt, suite.Explain
+	builder := newBuilder()
+	builder.Advisor = advice.Advisor{Hunt: suite.Hunt, ExplainCommand: suite.Explain}
 	e := engine.Engine{Open: open, Console: out, Rendezvous: drivers.Redis}
-	if err := e.Run(ctx, &suite.Suite, docket); err != nil {
+	if err := e.Run(ctx, &suite.Suite, builder); err != nil {
 		return nil, err
 	}
-	r := docket.Conclude(verdict.Policy{Strict: suite.Strict, Interrupted: ctx.Err() != nil, Baseline: suite.Baseline})
+	r := builder.Conclude(judge.Policy{Strict: suite.Strict, Interrupted: ctx.Err() != nil}, suite.Baseline)
 	r.Seed, r.Command = suite.Seed, suite.Command
 	return r, nil
 }
 
-func newDocket() *verdict.Docket {
-	docket := verdict.NewDocket()
-	docket.Annotate = builtin.Annotate
-	return docket
+func newBuilder() *results.Builder {
+	builder := results.NewBuilder()
+	builder.Annotate = builtin.Annotate
+	return builder
 }
 
 // Work is one worker's part in a run.

@@ -2,13 +2,14 @@ package app
 
 import (
 	"seckill/internal/cli"
+	"seckill/internal/metrics"
 	"seckill/internal/output"
-	"seckill/internal/verdict"
+	"seckill/internal/results"
 	"seckill/report"
 )
 
 // Compare holds a saved run to a baseline. Its errors are bad input.
-func Compare(baseline *verdict.Baseline, path string) (*report.Report, error) {
+func Compare(baseline *metrics.Baseline, path string) (*report.Report, error) {
 	now, err := output.Load(path)
 	if err != nil {
 		return nil, err
@@ -18,5 +19,5 @@ func Compare(baseline *verdict.Baseline, path string) (*report.Report, error) {
 			return nil, err
 		}
 	}
-	return baseline.Compare(now), nil
+	return results.Compare(baseline, now), nil
 }

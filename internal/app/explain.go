@@ -4,18 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync/atomic"
 
 	"seckill/internal/cli"
 	"seckill/internal/intercept/explore"
 	"seckill/internal/lesson"
+	"seckill/internal/sale"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
-	"seckill/internal/sys/sockets"
 	"seckill/internal/target"
 	"seckill/internal/target/builtin"
-	"seckill/scenarios"
 )
 
 // Explain is Run with chosen orderings in place of a burst. Keys is the keyboard,
@@ -24,7 +22,7 @@ func Explain(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.
 	if cfg.Service != nil {
 		return explainService(ctx, cfg, keys, out)
 	}
-	l, err := playOrderings(ctx, cfg, keys, out)
+	l, err := orderStrategy(ctx, cfg, keys, out)
 	if err != nil || !cfg.Entry.Lesson.Inside || ctx.Err() != nil {
 		return l, err
 	}
@@ -40,21 +38,12 @@ func addBurst(ctx context.Context, l *lesson.Lesson, suite *cli.Suite, open targ
 		return err
 	}
 	l.Partial = ctx.Err() != nil
-	l.Burst = &lesson.Burst{Command: suite.Command, Status: scenarios.Inconclusive, Own: suite.Runs[0].Service != nil}
-	for _, res := range r.Results {
-		l.Burst.Status = res.Status
-		l.Burst.Rules = slices.DeleteFunc(scenarios.Rules(), func(rule scenarios.Rule) bool {
-			return res.Witnesses[rule].Detail == "" || slices.Contains(suite.Runs[0].Allow, rule)
-		})
-	}
-	if len(l.Burst.Rules) > 0 {
-		l.Burst.Rule = l.Burst.Rules[0]
-	}
+	l.Burst = lesson.NewBurst(suite.Command, suite.Runs[0].Service != nil, r.Results)
 	return nil
 }
 
-func playOrderings(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
-	load := store.Load{Clients: len(cfg.Claimants), Timeout: explore.PlayLimit, Dedicated: true, Gated: true}
+func orderStrategy(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
+	load := store.Load{Clients: len(cfg.Claimants), Timeout: explore.OrderingLimit, Dedicated: true, Gated: true}
 	at, info, err := builtin.OpenOne(ctx, cfg.Run, cfg.Entry, load, out)
 	if err != nil {
 		return nil, err
@@ -62,45 +51,37 @@ func playOrderings(ctx context.Context, cfg *cli.Explain, keys io.Reader, out co
 	defer at.Close()
 
 	job := cfg.Run.Jobs[0]
-	joined, err := target.Join(ctx, at, job, cfg.Run.Sale(job, target.NewID()))
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sockets.ReachLimit)
-		defer cancel()
-		joined.End(ctx)
-	}()
-	if err := joined.Warm(ctx); err != nil {
-		return nil, err
-	}
+	cfg.Run.Retries = int(cfg.Retries)
+	owner := &sale.Owner{Target: at, Run: cfg.Run, Job: job}
+	defer owner.End(ctx)
 
-	table := &explore.Table{Source: explore.Hooks{Joined: joined, Retries: int(cfg.Retries)}, Users: cfg.Claimants, Faults: cfg.Faults}
+	explorer := &explore.Explorer{Owner: owner, Source: explore.Hooks(owner), Users: cfg.Claimants, Faults: cfg.Faults}
+	tidy := func(text string) string { return lesson.WithoutSaleID(cfg.Run.Sale(job, owner.Log.Sale))(text) }
 	subject := lesson.Subject{
 		Entry: cfg.Entry, Rules: cfg.Run.Rules(job), Users: cfg.Claimants, Faults: cfg.Faults, Retries: int(cfg.Retries),
-		Chosen: cfg.Step || cfg.Order != nil, ServerFlag: cfg.ServerFlag, Tidy: lesson.WithoutSaleID(joined.About),
+		Chosen: cfg.Step || cfg.Order != nil, ServerFlag: cfg.ServerFlag, Tidy: tidy,
 	}
-	survey, err := survey(ctx, cfg, subject, table, keys, out)
+	summary, err := tryOrderings(ctx, cfg, subject, explorer, keys, out)
 	if err != nil {
 		return nil, err
 	}
-	l := lesson.New(subject, survey)
+	l := lesson.New(subject, summary)
 	l.Server, l.Embedded = info.Server, info.Embedded
 	return l, nil
 }
 
-func survey(ctx context.Context, cfg *cli.Explain, subject lesson.Subject, table *explore.Table, keys io.Reader, out console.Console) (s explore.Survey, err error) {
+func tryOrderings(ctx context.Context, cfg *cli.Explain, subject lesson.Subject, explorer *explore.Explorer, keys io.Reader, out console.Console) (s explore.Summary, err error) {
 	if !subject.Chosen {
 		var tried atomic.Int64
 		defer out.Progress(func() string { return fmt.Sprintf("%d orderings, of at most %d", tried.Load(), cfg.MaxOrderings) })()
-		return table.Search(ctx, int(cfg.MaxOrderings), func(n int) { tried.Store(int64(n)) })
+		return explorer.Search(ctx, int(cfg.MaxOrderings), func(n int) { tried.Store(int64(n)) })
 	}
-	play, err := table.Play(ctx, cfg.Order)
+	tried, err := explorer.Try(ctx, cfg.Order)
 	if err == nil && cfg.Step {
-		play, err = lesson.Stepper{Subject: subject, Table: table, Keys: keys, Screen: out.Out}.Walk(ctx, play, len(cfg.Order))
+		tried, err = lesson.Stepper{Subject: subject, Explorer: explorer, Keys: keys, Screen: out.Out}.Walk(ctx, tried, len(cfg.Order))
 	}
 	if err == nil {
-		s.Add(play)
+		s.Add(tried)
 	}
 	return s, err
 }

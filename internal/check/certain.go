@@ -6,7 +6,7 @@ import "seckill/scenarios"
 // Those are grants of too much. Where a cancel could yet explain them, there are none.
 func (c *Checker) Certain() map[scenarios.Rule]int64 {
 	counts := map[scenarios.Rule]int64{}
-	if c.sale.stockCanReturn() {
+	if c.sale.StockCanReturn() {
 		return counts
 	}
 	for _, s := range c.shelves {

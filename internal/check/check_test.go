@@ -187,8 +187,8 @@ func TestRoundsAddUp(t *testing.T) {
 	oversold := findings(t, stockOf1, "a 0 5 granted; b 1 6 granted", issued(1))
 	unaudited := findings(t, stockOf1, "x 0 5 granted; y 1 6 granted; z 1 7 granted", nil)
 
-	sum := Sum([]Findings{clean, oversold, unaudited})
-	if v := sum.Violations[scenarios.Oversells]; v.Count != 3 || v.Round != 1 || v.User != "b" {
+	sum := Sum(clean, oversold, unaudited)
+	if v := sum.Violations[scenarios.Oversells]; v.Count != 3 || v.User != "b" {
 		t.Errorf("oversells = %+v, want 3 with the second round's witness", v)
 	}
 	if sum.Violations[scenarios.LostGrants].Count != 1 || sum.Outcomes.Total() != 7 {
@@ -212,16 +212,5 @@ func TestJustifiedRefusalsAreNotKept(t *testing.T) {
 	s := c.shelfOf("")
 	if kept := len(s.grants) + len(s.unexplained) + len(s.soldOut.Packed) + len(c.overlap.spans); kept != 10 {
 		t.Errorf("the checker keeps %d records, want only the 10 grants", kept)
-	}
-}
-
-func TestASaleThatNobodySetUp(t *testing.T) {
-	unprepared := Terms{Rules: combinedOf2, Unprepared: true}
-	if got := broken(findingsUnder(t, unprepared, "a 0 1 sold_out; b 0 1 already_claimed", issued(2))); len(got) > 0 {
-		t.Errorf("over before it began: %v", got)
-	}
-	got := broken(findingsUnder(t, unprepared, "a 0 1 granted; b 0 1 sold_out", nil))
-	if !maps.Equal(got, counts{"undersells": 1, "false_refusals": 1}) {
-		t.Errorf("not over, and short: %v", got)
 	}
 }

@@ -1,4 +1,4 @@
-// Package check decides whether a sale kept its rules. It is pure: records and
+// Package check counts what a sale did against its rules, and what it put to the test. It is pure: records and
 // an audit go in, findings come out, and the order of the records is irrelevant.
 //
 // No search is needed. Too much was granted only if that many units were surely held
@@ -29,22 +29,15 @@ type Terms struct {
 	// of overlap, which saves the memory of looking for it.
 	Concurrency int
 	Clicks      int64
-	// Unprepared is true if nobody set the sale up, so it may have been over
-	// before the first claim.
-	Unprepared bool
-	// Open is true if claims arrive on a schedule. That changes no status.
-	Open bool
-	// Faulty is true if faults were asked for, so that errors are no sign of illness.
-	Faulty bool
 	// MayCancel is true if cancels can come although the rules plan none, as in a user's history.
 	MayCancel bool
 }
 
-// stockCanReturn is false if a sale that has sold out stays so.
-func (s Terms) stockCanReturn() bool { return s.Cancels() || s.MayCancel }
+// StockCanReturn is false if a sale that has sold out stays so.
+func (s Terms) StockCanReturn() bool { return s.Cancels() || s.MayCancel }
 
-// hasSecondCoupon reports whether a user could pass the limit without an oversell.
-func (s Terms) hasSecondCoupon() bool {
+// HasSecondCoupon reports whether a user could pass the limit without an oversell.
+func (s Terms) HasSecondCoupon() bool {
 	for _, stock := range s.Items {
 		if stock > s.Allowance() {
 			return true

@@ -59,22 +59,3 @@ func (s *shelf) lastUnitWasContested(grants []scenarios.Record) bool {
 		return isRival(r)
 	})
 }
-
-// Contests is how often a race had its chance: contested sell-outs, or winners whose
-// clicks overlapped. With both rules it is the smaller count.
-func (f Findings) Contests(sale Terms) int64 {
-	switch {
-	case !sale.HasStock():
-		return f.contestedWinners
-	case !sale.HasLimit() || !sale.hasSecondCoupon():
-		return f.contestedSellOuts
-	}
-	return min(f.contestedSellOuts, f.contestedWinners)
-}
-
-// Uncounted returns the findings of a sale that is no evidence, and stands in the way of none.
-func (f Findings) Uncounted() Findings {
-	f.contestedSellOuts, f.contestedWinners, f.Unsettled = 0, 0, 0
-	f.grantedNothing = false
-	return f
-}

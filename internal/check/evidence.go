@@ -118,7 +118,7 @@ func (s *shelf) winnerWasRefused(h holdings) bool {
 // repeatsWereEarly reports whether every already_claimed went to a click that began before
 // any grant had ended. A lock that only turns overlapping clicks away would explain them all.
 func (s *shelf) repeatsWereEarly() bool {
-	if s.outcomes[scenarios.AlreadyClaimed] == 0 || !s.sale.HasLimit() || !s.sale.hasSecondCoupon() || len(s.grants) == 0 {
+	if s.outcomes[scenarios.AlreadyClaimed] == 0 || !s.sale.HasLimit() || !s.sale.HasSecondCoupon() || len(s.grants) == 0 {
 		return false
 	}
 	return s.demand.LastRepeat < slices.MinFunc(s.grants, byEnd).End

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"maps"
+
 	"seckill/scenarios"
 )
 
@@ -11,6 +13,11 @@ func (o *Outcomes) add(other Outcomes) {
 	for i, n := range other {
 		o[i] += n
 	}
+}
+
+// Refusals is the number of claims that were refused, for whatever reason.
+func (o Outcomes) Refusals() int64 {
+	return o[scenarios.SoldOut] + o[scenarios.AlreadyClaimed] + o[scenarios.Refused]
 }
 
 // Total is the number of claims.
@@ -27,7 +34,6 @@ func (o Outcomes) Errors() int64 { return o[scenarios.Failed] + o[scenarios.Unkn
 // Violation is how often one rule was broken, with a witness if it was.
 type Violation struct {
 	Count  int64
-	Round  int                // the witness's sale, counted from 0
 	Item   string             // empty unless the stock is by item
 	User   string             // empty if no one user is at fault
 	Claims []scenarios.Record // the claims that Detail names
@@ -35,11 +41,20 @@ type Violation struct {
 	Detail string             // what the witness shows, as a clause
 }
 
+// Plus adds a later count, and keeps the first witness.
+func (v Violation) Plus(later Violation) Violation {
+	if v.Count == 0 {
+		return later
+	}
+	v.Count += later.Count
+	return v
+}
+
 // Findings is what the checker saw in one sale, or in several added up.
 type Findings struct {
 	Outcomes Outcomes
 
-	// Violations lacks the rules that do not apply or could not be checked.
+	// Violations is what the records show of each rule that applies. The judge says what that proves.
 	Violations map[scenarios.Rule]Violation
 
 	// Items has the figures of each, in alphabetical order. A sale without items has one.
@@ -48,41 +63,46 @@ type Findings struct {
 	// Curve is the grants over time. A sum has none.
 	Curve []Step
 
+	Tested Tested
+
 	// SharedOrders is true if replies to two users named the same order.
 	SharedOrders bool
-
-	// GrantsOverlapped is true if half of the grants, or more, began during another.
-	GrantsOverlapped bool
-
 	// RepeatsWereEarly is true if no winner was told already claimed after a grant had ended.
 	RepeatsWereEarly bool
-
-	// MetARemainder is true if a claim is known to have found some stock left, but too little.
-	MetARemainder bool
 	// LikelyLimit is a higher limit that would explain the double-grants, or 0.
 	LikelyLimit int64
-
 	// Unnamed is how many grants lack what must be unique.
 	Unnamed int
 	// Unsettled is how many unknown claims and cancels could hide a violation.
 	Unsettled int
-	// Excused is true if stock that claims may have reserved left undersells unchecked.
-	Excused bool
+	// Reserved is true if stock was left that claims may have set aside, in a cart or a queue.
+	Reserved bool
 	// Anonymous is true if no claim named its user.
 	Anonymous bool
 
-	contestedSellOuts, contestedWinners int64
+	// These are true of an item whose claims were queued, if none of them was refused,
+	// if none was granted, and if it has a limit and the audit names no holders.
+	NoneRefused, NoneGranted, HoldersUnknown bool
+}
 
-	grantedNothing   bool // in a sale that may have been over beforehand
-	claimsOverlapped bool
-	clicksOverlapped bool
-	stockRanOut      bool
-	ranOutAgain      bool // after the last cancel
-	soldWhatCameBack bool // the same, of an item that had a cancel
-	cancelled        bool // a cancel was done
-	stockContested   bool // by different users, if the sale has several
-	holdersUnknown   bool // the per-user rule rests on an audit that names none
-	repeatDecided    bool // a winner's other click was, while stock remained
+// Tested is what a sale put to the test. With several items, one of them is enough.
+type Tested struct {
+	ClaimsOverlapped bool // two decided claims did
+	ClicksOverlapped bool // a winner's grant did, with another of that user's clicks
+	GrantsOverlapped bool // half of the grants, or more, began during another
+	RepeatDecided    bool // a winner's other click was decided while stock remained
+
+	StockRanOut    bool // and somebody asked for more
+	StockContested bool // by different users, if the sale has several
+	MetARemainder  bool // a claim found some stock left, but too little
+
+	Cancelled        bool // a cancel was done
+	RanOutAgain      bool // after the last cancel, if there was one
+	SoldWhatCameBack bool // an item that had a cancel ran out after the last one
+
+	// ContestedSellOuts counts the items whose last grant ran beside another user's claim.
+	// ContestedWinners counts the winners whose grant overlapped another of their clicks.
+	ContestedSellOuts, ContestedWinners int64
 }
 
 // Item is what became of one item. Its counts of grants are in units.
@@ -93,32 +113,17 @@ type Item struct {
 	Violations                        map[scenarios.Rule]int64 // of the rules that it broke
 }
 
-// Sum adds up the findings of a strategy's rounds.
-func Sum(rounds []Findings) Findings {
-	for i, f := range rounds {
-		for rule, v := range f.Violations {
-			v.Round = i
-			f.Violations[rule] = v
-		}
-	}
-	return sumOf(rounds)
-}
-
-// sumOf adds up rounds or items. Each rule keeps its first witness. A rule that
-// some part could not check is not reported as kept.
-func sumOf(parts []Findings) Findings {
+// Sum adds up items or sales. Each rule keeps its first witness.
+func Sum(parts ...Findings) Findings {
 	sum := Findings{Violations: map[scenarios.Rule]Violation{}}
-	checked, places := map[scenarios.Rule]int{}, map[string]int{}
+	counted, places := map[scenarios.Rule]int{}, map[string]int{}
 	for i, f := range parts {
-		sum.addEvidence(f)
+		sum.addFacts(f)
+		sum.Tested.add(f.Tested)
 		sum.RepeatsWereEarly = f.RepeatsWereEarly && (i == 0 || sum.RepeatsWereEarly)
 		for rule, v := range f.Violations {
-			checked[rule]++
-			if earlier := sum.Violations[rule]; earlier.Count > 0 {
-				earlier.Count += v.Count
-				v = earlier
-			}
-			sum.Violations[rule] = v
+			counted[rule]++
+			sum.Violations[rule] = sum.Violations[rule].Plus(v)
 		}
 		for _, item := range f.Items {
 			if _, ok := places[item.Name]; !ok {
@@ -128,38 +133,37 @@ func sumOf(parts []Findings) Findings {
 			sum.Items[places[item.Name]].add(item)
 		}
 	}
-
-	for rule, n := range checked {
-		if n < len(parts) && sum.Violations[rule].Count == 0 {
-			delete(sum.Violations, rule)
-		}
-	}
+	// A zero that some parts had no count for is not known of the whole.
+	maps.DeleteFunc(sum.Violations, func(rule scenarios.Rule, v Violation) bool { return v.Count == 0 && counted[rule] < len(parts) })
 	return sum
 }
 
-func (sum *Findings) addEvidence(f Findings) {
+func (sum *Findings) addFacts(f Findings) {
 	sum.Outcomes.add(f.Outcomes)
 	sum.Unsettled += f.Unsettled
 	sum.Unnamed += f.Unnamed
-	sum.contestedSellOuts += f.contestedSellOuts
-	sum.contestedWinners += f.contestedWinners
 	sum.LikelyLimit = max(sum.LikelyLimit, f.LikelyLimit)
-
 	sum.SharedOrders = sum.SharedOrders || f.SharedOrders
-	sum.GrantsOverlapped = sum.GrantsOverlapped || f.GrantsOverlapped
-	sum.Excused = sum.Excused || f.Excused
+	sum.Reserved = sum.Reserved || f.Reserved
 	sum.Anonymous = sum.Anonymous || f.Anonymous
-	sum.grantedNothing = sum.grantedNothing || f.grantedNothing
-	sum.claimsOverlapped = sum.claimsOverlapped || f.claimsOverlapped
-	sum.clicksOverlapped = sum.clicksOverlapped || f.clicksOverlapped
-	sum.stockRanOut = sum.stockRanOut || f.stockRanOut
-	sum.ranOutAgain = sum.ranOutAgain || f.ranOutAgain
-	sum.soldWhatCameBack = sum.soldWhatCameBack || f.soldWhatCameBack
-	sum.MetARemainder = sum.MetARemainder || f.MetARemainder
-	sum.cancelled = sum.cancelled || f.cancelled
-	sum.stockContested = sum.stockContested || f.stockContested
-	sum.repeatDecided = sum.repeatDecided || f.repeatDecided
-	sum.holdersUnknown = sum.holdersUnknown || f.holdersUnknown
+	sum.NoneRefused = sum.NoneRefused || f.NoneRefused
+	sum.NoneGranted = sum.NoneGranted || f.NoneGranted
+	sum.HoldersUnknown = sum.HoldersUnknown || f.HoldersUnknown
+}
+
+func (sum *Tested) add(t Tested) {
+	sum.ClaimsOverlapped = sum.ClaimsOverlapped || t.ClaimsOverlapped
+	sum.ClicksOverlapped = sum.ClicksOverlapped || t.ClicksOverlapped
+	sum.GrantsOverlapped = sum.GrantsOverlapped || t.GrantsOverlapped
+	sum.RepeatDecided = sum.RepeatDecided || t.RepeatDecided
+	sum.StockRanOut = sum.StockRanOut || t.StockRanOut
+	sum.StockContested = sum.StockContested || t.StockContested
+	sum.MetARemainder = sum.MetARemainder || t.MetARemainder
+	sum.Cancelled = sum.Cancelled || t.Cancelled
+	sum.RanOutAgain = sum.RanOutAgain || t.RanOutAgain
+	sum.SoldWhatCameBack = sum.SoldWhatCameBack || t.SoldWhatCameBack
+	sum.ContestedSellOuts += t.ContestedSellOuts
+	sum.ContestedWinners += t.ContestedWinners
 }
 
 func (sum *Item) add(item Item) {

@@ -10,9 +10,9 @@ import (
 	"seckill/scenarios"
 )
 
-// Finish applies the rules. The audit is nil if there is none.
+// Finish applies the rules. The audit is nil if there is none. It may be called again with another.
 func (c *Checker) Finish(audit *scenarios.Audit) Findings {
-	shelves := c.finishShelves()
+	shelves, overlap := c.finishShelves(), c.overlap.clone()
 	var parts []Findings
 	var all []holdings
 	for _, s := range shelves {
@@ -22,21 +22,22 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		for _, r := range settled {
 			if r.Outcome == scenarios.Unknown { // a queued claim is there already
 				r.Outcome = scenarios.Granted
-				c.overlap.add(&r)
+				overlap.add(&r)
 			}
 		}
 		parts, all = append(parts, s.finish(h, own, couldHide)), append(all, h)
 	}
 
-	f := sumOf(parts)
+	f := Sum(parts...)
 	if audit != nil && audit.Items == nil && len(shelves) > 1 {
 		c.auditTogether(&f, shelves, all, *audit)
 	}
 	c.addWholeSale(&f, shelves, all)
+	overlap.finish(&f.Tested)
 	return f
 }
 
-// finishShelves returns one for each item, in alphabetical order.
+// finishShelves returns a copy of each, in alphabetical order.
 func (c *Checker) finishShelves() (shelves []*shelf) {
 	if c.sale.Items != nil || len(c.shelves) == 0 {
 		for _, item := range c.sale.ItemNames() {
@@ -45,7 +46,7 @@ func (c *Checker) finishShelves() (shelves []*shelf) {
 	}
 	c.Seal()
 	for _, item := range slices.Sorted(maps.Keys(c.shelves)) {
-		s := c.shelves[item]
+		s := c.shelves[item].clone()
 		s.doubt, s.mask = c.doubt, c.mask
 		s.backdateOrders()
 		s.doubtQuantities()
@@ -74,24 +75,24 @@ func (c *Checker) auditOf(s *shelf, audit *scenarios.Audit) *scenarios.Audit {
 func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findings {
 	f := Findings{Outcomes: s.outcomes, SharedOrders: s.sharesOrders(), Violations: s.violations(h, audit)}
 	if s.sale.HasStock() {
-		f.Violations[scenarios.Undersells], f.Excused = s.undersells(h)
+		f.Violations[scenarios.Undersells], f.Reserved = s.undersells(h)
 		undersold := f.Violations[scenarios.Undersells].Count > 0
-		f.stockRanOut = s.ranOut(h, undersold || f.Excused && s.outcomes[scenarios.Queued] == 0)
-		f.ranOutAgain = f.stockRanOut
+		f.Tested.StockRanOut = s.ranOut(h, undersold || f.Reserved && s.outcomes[scenarios.Queued] == 0)
+		f.Tested.RanOutAgain = f.Tested.StockRanOut
 		if len(s.fates) > 0 { // stock that is only presumed to be in carts may be stock that never came back
-			f.stockRanOut = f.stockRanOut || s.demand.Unmet > 0
-			f.ranOutAgain = s.ranOut(h, undersold) && s.demand.LastUnmet > s.lastCancel()
-			f.soldWhatCameBack = f.ranOutAgain
+			f.Tested.StockRanOut = f.Tested.StockRanOut || s.demand.Unmet > 0
+			f.Tested.RanOutAgain = s.ranOut(h, undersold) && s.demand.LastUnmet > s.lastCancel()
+			f.Tested.SoldWhatCameBack = f.Tested.RanOutAgain
 		}
-		f.stockContested = (f.stockRanOut || s.item == "") && s.usersContended(h.grants)
-		f.MetARemainder = s.metARemainder(h)
-		if f.ranOutAgain && s.lastUnitWasContested(h.grants) {
-			f.contestedSellOuts = 1
+		f.Tested.StockContested = (f.Tested.StockRanOut || s.item == "") && s.usersContended(h.grants)
+		f.Tested.MetARemainder = s.metARemainder(h)
+		if f.Tested.RanOutAgain && s.lastUnitWasContested(h.grants) {
+			f.Tested.ContestedSellOuts = 1
 		}
 	}
 	if s.sale.HasLimit() {
 		doubled := f.Violations[scenarios.DoubleGrants].Count > 0
-		f.repeatDecided = doubled || s.winnerWasRefused(h)
+		f.Tested.RepeatDecided = doubled || s.winnerWasRefused(h)
 		f.RepeatsWereEarly = s.repeatsWereEarly()
 		if doubled {
 			f.LikelyLimit = s.likelyLimit()
@@ -105,11 +106,9 @@ func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findi
 		f.Unsettled = max(f.Unsettled, len(h.possible())-len(s.grants)) // no reply says what these hold
 	}
 
-	if f.Excused {
-		delete(f.Violations, scenarios.Undersells)
-	}
 	if s.outcomes[scenarios.Queued] > 0 {
-		s.dropWhatNobodyWasTold(&f, audit)
+		f.NoneRefused, f.NoneGranted = s.outcomes.Refusals() == 0, len(s.grants) == 0
+		f.HoldersUnknown = s.sale.HasLimit() && (audit == nil || audit.Holders == nil)
 	}
 	addNearby(f.Violations, h.grants)
 	s.addItem(&f, h)
@@ -147,7 +146,7 @@ func (s *shelf) violations(h holdings, audit *scenarios.Audit) map[scenarios.Rul
 func (s *shelf) addItem(f *Findings, h holdings) {
 	item := Item{
 		Name: s.item, Stock: s.sale.Stock, Claims: s.outcomes.Total(), Granted: units(s.grants),
-		SoldOut: f.stockRanOut, Violations: map[scenarios.Rule]int64{},
+		SoldOut: f.Tested.StockRanOut, Violations: map[scenarios.Rule]int64{},
 	}
 	for _, r := range s.grants {
 		if h.possibleUntil(r) != never {
@@ -161,24 +160,7 @@ func (s *shelf) addItem(f *Findings, h holdings) {
 			f.Violations[rule] = v
 		}
 	}
-	f.Items, f.cancelled = []Item{item}, item.Cancelled > 0
-}
-
-// dropWhatNobodyWasTold is for a sale whose claims were queued. It leaves out the rules
-// that only a reply could have broken, where there was no such reply.
-func (s *shelf) dropWhatNobodyWasTold(f *Findings, audit *scenarios.Audit) {
-	refusals := s.outcomes[scenarios.SoldOut] + s.outcomes[scenarios.AlreadyClaimed] + s.outcomes[scenarios.Refused]
-	if refusals == 0 {
-		delete(f.Violations, scenarios.Undersells)
-		delete(f.Violations, scenarios.FalseRefusals)
-	}
-	if len(s.grants) == 0 {
-		delete(f.Violations, scenarios.LostGrants)
-	}
-	f.holdersUnknown = s.sale.HasLimit() && (audit == nil || audit.Holders == nil)
-	if f.holdersUnknown && f.Violations[scenarios.DoubleGrants].Count == 0 {
-		delete(f.Violations, scenarios.DoubleGrants)
-	}
+	f.Items, f.Tested.Cancelled = []Item{item}, item.Cancelled > 0
 }
 
 // auditTogether compares the totals of an audit that is not by item.
@@ -212,40 +194,14 @@ func (c *Checker) addWholeSale(f *Findings, shelves []*shelf, all []holdings) {
 		}
 	}
 
-	c.overlap.search()
-	c.overlap.winners.tally()
-	f.contestedWinners = c.overlap.winners.Count
-	f.claimsOverlapped, f.clicksOverlapped = c.overlap.claims, c.overlap.clicks
-	f.Curve, f.GrantsOverlapped = curve(changes, c.sale), mostlyOverlap(inOrderOfSending(grants))
+	f.Curve, f.Tested.GrantsOverlapped = curve(changes, c.sale), mostlyOverlap(inOrderOfSending(grants))
 	f.Anonymous = slices.Equal(users.Users, []string{""})
-
-	hasCoupons := c.sale.Stock > 0 || !c.sale.HasStock()
-	f.grantedNothing = c.sale.Unprepared && hasCoupons && c.outcomes[scenarios.Granted]+c.outcomes[scenarios.Queued] == 0
-	if f.grantedNothing { // winners from before the sale would explain each of these
-		f.Drop(scenarios.Undersells, scenarios.FalseRefusals, scenarios.PhantomGrants)
-	}
 }
 
-// Drop marks rules as unchecked.
-func (f *Findings) Drop(rules ...scenarios.Rule) {
-	for _, rule := range rules {
-		delete(f.Violations, rule)
-		for _, item := range f.Items {
-			delete(item.Violations, rule)
-		}
-	}
-}
-
-// FinishPart is Finish for a history that lacks lines. It keeps only the rules
-// that no missing grant or cancel could put right.
+// FinishPart is Finish for a history that lacks lines. The audit settles nothing there,
+// since a missing grant could explain any part of it. It is only searched for the grants that were replied.
 func (c *Checker) FinishPart(audit *scenarios.Audit) Findings {
 	f := c.Finish(nil)
-	f.Drop(scenarios.Undersells, scenarios.FalseRefusals)
-	if c.sale.stockCanReturn() {
-		f.Drop(scenarios.Rules()...)
-		return f
-	}
-
 	if audit != nil {
 		var grants []scenarios.Record
 		for _, s := range c.shelves {

@@ -18,7 +18,7 @@ func (s *shelf) repeats(r scenarios.Record) bool {
 		return false
 	}
 	key := order{r.User, r.GrantID}
-	if s.sale.stockCanReturn() || s.sale.Units().Most > 1 {
+	if s.sale.StockCanReturn() || s.sale.Units().Most > 1 {
 		s.named[key] = append(s.named[key], r)
 	}
 	first, known := s.orders[key]

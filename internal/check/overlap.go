@@ -48,7 +48,7 @@ func newOverlap(sale Terms) overlap {
 	return overlap{
 		wantClaims: concurrent,
 		wantClicks: concurrent && sale.Clicks != 1 && sale.HasLimit(),
-		anyUser:    !sale.hasSecondCoupon(),
+		anyUser:    !sale.HasSecondCoupon(),
 		searchAt:   64,
 	}
 }
@@ -138,4 +138,16 @@ func mostlyOverlap(records []scenarios.Record) bool {
 		busyUntil = max(busyUntil, r.End)
 	}
 	return 2*joined >= len(records)
+}
+
+func (o *overlap) clone() *overlap {
+	copied := *o
+	copied.spans, copied.winners.Recent = slices.Clone(o.spans), slices.Clone(o.winners.Recent)
+	return &copied
+}
+
+func (o *overlap) finish(tested *Tested) {
+	o.search()
+	o.winners.tally()
+	tested.ClaimsOverlapped, tested.ClicksOverlapped, tested.ContestedWinners = o.claims, o.clicks, o.winners.Count
 }

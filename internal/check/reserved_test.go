@@ -25,28 +25,8 @@ func TestReservationsExcuseOtherClaimsRefusals(t *testing.T) {
 		if tc.want["undersells"] > 0 {
 			delete(got, scenarios.FalseRefusals)
 		}
-		if !maps.Equal(got, tc.want) || f.Excused != tc.excused {
-			t.Errorf("%s: %v, excused %t", tc.name, got, f.Excused)
-		}
-	}
-}
-
-func TestTheAuditDecidesQueuedClaims(t *testing.T) {
-	const queued = "a 0 5 queued; a 1 5 queued; b 1 6 queued; b 2 6 queued; c 2 7 queued"
-	for name, tc := range map[string]struct {
-		audit *scenarios.Audit
-		want  Judgement
-	}{
-		"right":        {held(2, "a", "b"), Judgement{Status: "held"}},
-		"oversold":     {held(3, "a", "b", "c"), Judgement{Status: "broken"}},
-		"won twice":    {held(2, "a", "a"), Judgement{Status: "broken"}},
-		"a stranger":   {held(2, "a", "z"), Judgement{Status: "broken"}},
-		"stock left":   {held(1, "a"), Judgement{Status: "inconclusive", Reason: NotShownGone}},
-		"only a count": {issued(2), Judgement{Status: "inconclusive", Reason: NeedsHolders}},
-	} {
-		terms := Terms{Rules: combinedOf2}
-		if got := Judge(terms, findingsUnder(t, terms, queued, tc.audit), Conditions{}); got != tc.want {
-			t.Errorf("%s: %+v", name, got)
+		if !maps.Equal(got, tc.want) || f.Reserved != tc.excused {
+			t.Errorf("%s: %v, excused %t", tc.name, got, f.Reserved)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"seckill/scenarios"
@@ -70,6 +72,17 @@ func newShelf(item string, sale Terms) *shelf {
 		holders: map[string]taken{}, unexplained: map[string][]scenarios.Record{},
 		reserved: reservations{ByUser: map[string][]scenarios.Record{}},
 	}
+}
+
+// clone copies whatever finishing a sale changes, apart from the order of the grants.
+func (s *shelf) clone() *shelf {
+	copied := *s
+	copied.unknown = slices.Clone(s.unknown)
+	copied.reserved.Starts, copied.reserved.ByUser = slices.Clone(s.reserved.Starts), maps.Clone(s.reserved.ByUser)
+	if len(s.orders) > 0 {
+		copied.grants = slices.Clone(s.grants)
+	}
+	return &copied
 }
 
 func (s *shelf) add(r *scenarios.Record) scenarios.Outcome {
@@ -151,13 +164,13 @@ func (s *shelf) addRefusal(r *scenarios.Record) {
 
 func (s *shelf) addSoldOut(r *scenarios.Record) {
 	if !s.isGoneFor(r) {
-		s.soldOut.add(r, s.sale.stockCanReturn())
+		s.soldOut.add(r, s.sale.StockCanReturn())
 	}
 }
 
 // isGoneFor reports whether the grants so far justify a refusal, whatever else is to come.
 func (s *shelf) isGoneFor(r *scenarios.Record) bool {
-	return s.sale.HasStock() && s.taken.justifies(r, s.sale.Stock) && !s.sale.stockCanReturn()
+	return s.sale.HasStock() && s.taken.justifies(r, s.sale.Stock) && !s.sale.StockCanReturn()
 }
 
 // mayFollow reports whether a reply that ended at end can have seen a claim that began at start.

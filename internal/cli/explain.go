@@ -220,7 +220,7 @@ func (e *Explain) checkFiles() error {
 // time, or a single sale, it may be missed.
 func (e *Explain) Burst() *Suite {
 	r := runOf(e.Entry, 100, e.Run.Servers)
-	r.Concurrency, r.Claims, r.Clicks, r.Timeout, r.Rounds = 256, 512, 8, explore.PlayLimit, 5
+	r.Concurrency, r.Claims, r.Clicks, r.Timeout, r.Rounds = 256, 512, 8, explore.OrderingLimit, 5
 	return &Suite{
 		Suite: spec.Suite{Runs: []*spec.Run{r}},
 		Command: fmt.Sprintf("seckill run --scenario=%s --strategy=%s --backend=%s --c=%d --n=%d --clicks=%d --rounds=%d",

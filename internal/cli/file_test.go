@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"seckill/internal/cli"
-	"seckill/internal/verdict"
+	"seckill/internal/sale"
 )
 
 func resolve(t *testing.T, yaml string, args ...string) (*cli.Suite, error) {
@@ -46,7 +46,7 @@ runs:
 	}
 	var got []string
 	for _, r := range suite.Runs {
-		got = append(got, fmt.Sprint(verdict.FactsOf(r, r.Jobs[0]).FullName(), " ", r.Stock, r.Concurrency, r.Clicks, len(r.Thresholds), r.Servers["redis"] == "embedded"))
+		got = append(got, fmt.Sprint(sale.FactsOf(r, r.Jobs[0]).FullName(), " ", r.Stock, r.Concurrency, r.Clicks, len(r.Thresholds), r.Servers["redis"] == "embedded"))
 	}
 	want := "[one: redis stock/atomic 7 3 5 2 true two: redis stock/atomic 7 10 5 0 true run-3: http stock/service 7 3 5 2 false]"
 	if fmt.Sprint(got) != want {

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"seckill/internal/metrics"
 	"seckill/internal/output"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
-	"seckill/internal/verdict"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -30,12 +31,18 @@ func (o *Options) Strict() bool { return strict.in(o) }
 
 // Demands returns what the flags ask of the results.
 func (o *Options) Demands() (d spec.Demands, err error) {
-	d = spec.Demands{Expect: expect.in(o), Thresholds: thresholds.in(o)}
+	d = spec.Demands{Expect: expect.in(o)}
 	if d.Allow, err = pickAll(allow.name, allow.in(o), scenarios.Rules()...); err != nil {
 		return d, err
 	}
-	_, err = verdict.ParseThresholds(d.Thresholds)
-	return d, err
+	for _, text := range thresholds.in(o) {
+		threshold, err := metrics.ParseThreshold(text)
+		if err != nil {
+			return d, thresholds.bad("%q: %w", text, err)
+		}
+		d.Thresholds = append(d.Thresholds, threshold)
+	}
+	return d, nil
 }
 
 func (o *Options) checkThresholds(r *spec.Run) error {
@@ -46,8 +53,8 @@ func (o *Options) checkThresholds(r *spec.Run) error {
 }
 
 // Baseline reads an earlier run's JSON report.
-func (o *Options) Baseline(path string) (*verdict.Baseline, error) {
-	share, err := verdict.ParseShare(tolerance.in(o))
+func (o *Options) Baseline(path string) (*metrics.Baseline, error) {
+	share, err := metrics.ParseShare(tolerance.in(o))
 	if err != nil {
 		return nil, spec.Bad(tolerance.name, err)
 	}
@@ -58,7 +65,7 @@ func (o *Options) Baseline(path string) (*verdict.Baseline, error) {
 	if len(old.Results) == 0 {
 		return nil, spec.Bad(baseline.name, fmt.Errorf("%s has no results to compare with", path))
 	}
-	return &verdict.Baseline{Results: old.Results, Tolerance: share}, nil
+	return &metrics.Baseline{Results: old.Results, Tolerance: share}, nil
 }
 
 func (o *Options) resolveBaseline(s *Suite) (err error) {
@@ -74,7 +81,7 @@ func (o *Options) resolveBaseline(s *Suite) (err error) {
 	}
 	for _, r := range s.Runs {
 		for _, job := range r.Jobs {
-			facts := verdict.FactsOf(r, job)
+			facts := sale.FactsOf(r, job)
 			if err := s.Baseline.Fits(facts.Subject, facts.Settings, nil, SpellSettings); err != nil {
 				return spec.Bad(baseline.name, err)
 			}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"seckill/internal/advice"
 	"seckill/internal/spec"
 	httptarget "seckill/internal/target/http"
 	luatarget "seckill/internal/target/lua"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/verdict"
 	"seckill/scenarios"
 )
 
@@ -60,18 +60,18 @@ func (o *Options) resolveHunt(r *spec.Run) error {
 }
 
 // huntFor says how to get more evidence on a suite.
-func (o *Options) huntFor(s *Suite) verdict.Hunt {
+func (o *Options) huntFor(s *Suite) advice.Hunt {
 	if o.sweep || len(s.Runs) > 1 {
-		return verdict.Hunt{Advice: "'seckill hunt' holds thousands, for one run at a time."}
+		return advice.Hunt{Advice: "'seckill hunt' holds thousands, for one run at a time."}
 	}
 	words := []string{"seckill", "hunt", "--for=60s"}
 	words = append(words, o.spell(s, func(r *row) bool { return !r.unhunted() && r != claims.row })...)
 
 	run := s.Runs[0]
 	if run.Jobs[0].Unprepared && !canHunt(run) {
-		return verdict.Hunt{Command: strings.Join(words, " "), Advice: "for thousands, add --setup or {{sale}} to:"}
+		return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands, add --setup or {{sale}} to:"}
 	}
-	return verdict.Hunt{Command: strings.Join(words, " "), Advice: "for thousands:"}
+	return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands:"}
 }
 
 func canHunt(run *spec.Run) bool {

@@ -95,7 +95,7 @@ func (o *Options) resolveLoad(r *spec.Run) error {
 	rules := spec.Rules{Scenario: scenarios.Combined, Stock: r.Stock, Rich: r.Rich}
 	if chosen, err := pickSome(scenario.name, scenario.in(o), scenarios.All()...); err == nil && len(chosen) == 1 {
 		rules.Scenario = chosen[0]
-		if err := rules.Check(); err != nil {
+		if err := rules.Check(nil); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"seckill/internal/advice"
+	"seckill/internal/metrics"
 	"seckill/internal/redact"
 	"seckill/internal/spec"
-	"seckill/internal/verdict"
 )
 
 // Suite is one `seckill run` or `seckill sweep`.
@@ -18,11 +19,11 @@ type Suite struct {
 	spec.Suite
 	Output
 
-	Baseline *verdict.Baseline // nil without one
+	Baseline *metrics.Baseline // nil without one
 	Strict   bool
 	DryRun   bool
 	Command  string // repeats it
-	Hunt     verdict.Hunt
+	Hunt     advice.Hunt
 	Explain  string // shows how its service breaks; may be empty
 
 	// Notes are for stderr, before the run.

@@ -1,17 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"sync/atomic"
+	"iter"
 
-	"seckill/internal/engine/fleet"
 	"seckill/internal/intercept/fault"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
-	"seckill/internal/target"
 	"seckill/internal/traffic/load"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/verdict"
 )
 
 func planOf(run *spec.Run, job spec.Job, share plan.Share) plan.Plan {
@@ -34,87 +33,60 @@ func loadOf(run *spec.Run, share plan.Share) store.Load {
 	}
 }
 
-// newBurst returns one process's share of a sale, ready but for its Record.
-func newBurst(run *spec.Run, job spec.Job, seed int64, share plan.Share, joined *target.Sale) *load.Burst {
-	b := &load.Burst{
-		Plan: planOf(run, job, share), Concurrency: int(share.Of(int64(run.Concurrency))), Backlog: share.Of(run.Backlog),
-		Timeout: run.Timeout, Retries: run.Retries, Claim: joined.Claim, Cut: joined.Cut, Ping: joined.Ping,
-	}
+// burst is the sale.Sender of one process's share of the claims. Its Record must be set before Send.
+type burst struct {
+	load.Burst
+	owner *sale.Owner
+	stats load.Stats
+}
+
+func newBurst(owner *sale.Owner, seed int64, share plan.Share) *burst {
+	run := owner.Run
+	b := &burst{owner: owner, Burst: load.Burst{
+		Plan: planOf(run, owner.Job, share), Concurrency: int(share.Of(int64(run.Concurrency))), Backlog: share.Of(run.Backlog),
+		Timeout: run.Timeout, Retries: run.Retries,
+	}}
 	b.Plan.Seed = seed
-	if roster, ok := joined.Session.(target.Roster); ok {
-		b.Plan.User = roster.User
-	}
-	if traveller, ok := joined.Session.(target.Traveller); ok {
-		b.Journey = traveller.Journey()
-	}
-	if len(run.Faults) > 0 || run.Retries > 0 {
-		b.Faults = fault.New(run.Faults, fault.Config{
-			Rules: run.Rules(job), Seed: seed, Claims: run.Claims, Clicks: run.Clicks, Restart: joined.Restart,
-			PauseAlone: job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
-		})
-	}
 	return b
 }
 
-// getReady does what comes before the clock starts, in the process that will send the claims.
-func getReady(ctx context.Context, burst *load.Burst, joined *target.Sale, loggedIn *atomic.Int64) error {
-	if err := burst.LogIn(ctx, loggedIn); err != nil {
-		return err
+// plan has the target's own names for its users, if it has any.
+func (b *burst) plan() plan.Plan {
+	named := b.Plan
+	if users := b.owner.Session.Users; users != nil {
+		named.User = users.Name
 	}
-	if err := joined.Warm(ctx); err != nil {
-		return err
-	}
-	return burst.Stage(ctx)
+	return named
 }
 
-// warm gets whoever will send the claims ready: the workers, or else this process.
-func (s *sale) warm(ctx context.Context) (err error) {
-	s.burst = newBurst(s.Run, s.job, s.seed(), plan.Share{}, s.joined)
-	s.burst.Spread = s.spread
-	if s.fleet == nil {
-		return getReady(ctx, s.burst, s.joined, &s.loggedIn)
-	}
-	order := fleet.Sale{ID: s.trial.Sale, Job: s.job, Seed: s.seed(), Records: s.suite.History != ""}
-	if roster, ok := s.joined.Session.(target.Roster); ok {
-		if order.Users, err = roster.ExportUsers(); err != nil {
-			return err
-		}
-	}
-	return s.fleet.Prepare(ctx, order)
+func (b *burst) Users() iter.Seq[string] { return b.plan().Users() }
+
+func (b *burst) Prepare(ctx context.Context) error {
+	session := b.owner.Session
+	b.Plan, b.Faults = b.plan(), injectFaults(b.owner, b.Plan.Seed)
+	b.Claim, b.Before, b.Cut, b.Ping = session.Claim, session.Journey.Before, session.Cut, session.Ping
+	return b.Stage(ctx)
 }
 
-// fire has them send the claims, and enters those in the trial and its history.
-func (s *sale) fire(ctx context.Context) (fired fleet.Fired) {
-	s.beginView()
-	defer s.freezeView()
-	if s.fleet == nil {
-		s.burst.Record = func(claim *load.Ended, err error) {
-			if s.history != nil {
-				s.record(claim.Cancels, claim.Record)
-			}
-			s.watched.Lock()
-			s.trial.Add(claim, err)
-			s.watched.Unlock()
-			if s.keeps {
-				s.kept = append(s.kept, verdict.Sent{Ended: *claim, Err: err})
-			}
-		}
-		fired.Stats = s.burst.Run(ctx)
-	} else {
-		fired = s.fleet.Fire(ctx, s.takePart)
-		s.trial.Timing, s.trial.Incomplete = fired.Timing, fired.Timing == nil
+func (b *burst) Send(ctx context.Context) error {
+	leaveProxy := func() error { return nil }
+	if proxy := b.owner.Session.Proxy; proxy != nil {
+		leaveProxy = proxy.Strike(b.Faults.Gates())
 	}
-	s.trial.Elapsed, s.trial.PeakInFlight, s.trial.Pacing = fired.Elapsed, fired.PeakInFlight, fired.Pacing
-	s.trial.Outage = fired.Outage
-	return fired
+	b.stats = b.Run(ctx)
+	proxyFailed := leaveProxy()
+	b.owner.Log.NoteStats(b.stats)
+	return cmp.Or(b.stats.Stopped, proxyFailed)
 }
 
-func (s *sale) takePart(part fleet.Part) {
-	s.record(part.Cancels, part.Records...)
-	s.watched.Lock()
-	defer s.watched.Unlock()
-	for _, grant := range part.Named {
-		s.trial.Add(&grant, nil)
+// injectFaults gives the owner's sale its faults and retries. It returns nil if there are none.
+func injectFaults(owner *sale.Owner, seed int64) *fault.Injector {
+	run, job := owner.Run, owner.Job
+	if len(run.Faults) > 0 || run.Retries > 0 {
+		owner.Faults = fault.New(run.Faults, fault.Config{
+			Rules: run.Rules(job), Seed: seed, Claims: run.Claims, Clicks: run.Clicks, Restart: owner.Session.Restart,
+			PauseAlone: job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
+		})
 	}
-	s.trial.Merge(part.Ledger)
+	return owner.Faults
 }

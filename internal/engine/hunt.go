@@ -10,20 +10,21 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"seckill/internal/redact"
+	"seckill/internal/results"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/sys/console"
 	"seckill/internal/target"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/verdict"
 )
 
 // hunt holds small sales one after another, until one breaks or the time is up.
-func (r *runner) hunt(ctx context.Context, job spec.Job, facts verdict.Facts) *verdict.Tally {
+func (r *runner) hunt(ctx context.Context, job spec.Job, facts sale.Facts) *results.Series {
 	shapes := plan.Hunt{Load: r.Load, Rules: r.Rules(job), MostUsers: r.Users()}
 	if r.VariesClicks {
 		shapes.Clicks, facts.Clicks = 0, 0
 	}
-	tally, random := verdict.NewTally(facts), rand.New(rand.NewPCG(uint64(r.suite.Seed), 2))
+	series, random := results.NewSeries(facts), rand.New(rand.NewPCG(uint64(r.suite.Seed), 2))
 
 	var sales atomic.Int64
 	deadline := time.Now().Add(r.Hunt)
@@ -36,12 +37,14 @@ func (r *runner) hunt(ctx context.Context, job spec.Job, facts verdict.Facts) *v
 	quiet.Run, quiet.suite, quiet.Console = &run, &suite, console.Console{Out: r.Console.Out}
 	suite.History = ""
 
-	var claims []verdict.Sent
+	owner := &sale.Owner{Target: r.target, Run: &run, Job: job, Hurried: true}
+
+	var claims []results.Sent
 	var latency time.Duration
-	for round := 0; round == 0 || time.Now().Before(deadline) && !tally.Stopped() && !tally.Hopeless(); round++ {
+	for number := 0; number == 0 || time.Now().Before(deadline) && !series.Stopped() && !series.Hopeless(); number++ {
 		run.Load = shapes.Next(random)
 		facts.Sale, facts.Concurrency, facts.Clicks, facts.PlannedClaims = target.NewID(), run.Concurrency, run.Clicks, run.Claims
-		s := &sale{runner: &quiet, job: job, round: round, trial: tally.NewHuntedTrial(facts), kept: claims[:0], keeps: true}
+		s := &round{runner: &quiet, owner: owner, number: number, log: series.NewHuntedLog(facts), kept: claims[:0], keeps: true}
 		if random.IntN(4) == 0 { // one claim's check may have to meet a later part of another
 			s.spread = latency
 		}
@@ -49,19 +52,19 @@ func (r *runner) hunt(ctx context.Context, job spec.Job, facts verdict.Facts) *v
 		s.hold(ctx)
 		sales.Add(1)
 		claims, latency = s.kept, shortest(s.kept)
-		broke := tally.AddHunted(s.trial, claims)
+		broke := series.AddHunted(s.log, claims)
 		if broke {
 			suite.History = r.suite.History
-			s.saveKept(tally)
+			s.saveKept(series)
 			break
 		}
 	}
 	r.badInput = quiet.badInput
-	return tally
+	return series
 }
 
 // shortest is the least that a claim took.
-func shortest(claims []verdict.Sent) (least time.Duration) {
+func shortest(claims []results.Sent) (least time.Duration) {
 	for i, claim := range claims {
 		if took := claim.End - claim.Start - claim.Lead; i == 0 || took < least {
 			least = took
@@ -71,16 +74,16 @@ func shortest(claims []verdict.Sent) (least time.Duration) {
 }
 
 // saveKept writes the history of a sale that has ended, if one is wanted.
-func (s *sale) saveKept(tally *verdict.Tally) {
-	s.round = 0
-	err := s.beginHistory()
-	for _, claim := range s.kept {
-		s.record(claim.Cancels, claim.Record)
+func (r *round) saveKept(series *results.Series) {
+	r.number = 0
+	err := r.beginHistory()
+	for _, claim := range r.kept {
+		r.record(claim.Cancels, claim.Record)
 	}
-	if s.history != nil {
-		err = s.history.End(s.trial)
+	if r.history != nil {
+		err = r.history.End(r.log)
 	}
 	if err != nil {
-		tally.NoteTrouble(redact.Excerpt(err.Error()))
+		series.NoteFailure(redact.Excerpt(err.Error()))
 	}
 }

@@ -32,8 +32,8 @@ func (r *runner) collectSooner(job spec.Job) (restore func()) {
 }
 
 // giveBack returns what such a sale has just let go of to the system, before its next stage asks for as much again.
-func (s *sale) giveBack() {
-	if s.manyWinners(s.job) > 0 {
+func (r *runner) giveBack(job spec.Job) {
+	if r.manyWinners(job) > 0 {
 		debug.FreeOSMemory()
 	}
 }

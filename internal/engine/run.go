@@ -1,5 +1,5 @@
-// Package engine is the one flow: for each strategy and round it sets a sale up at the
-// target, sends the plan's claims, audits, and hands the trial to the verdict.
+// Package engine runs suites: for each strategy and round it has a sale held, with the plan's claims
+// sent in a burst from here or from workers, and hands its log to the results.
 // It knows no driver and no flag.
 package engine
 
@@ -9,13 +9,14 @@ import (
 
 	"seckill/internal/engine/fleet"
 	"seckill/internal/redact"
+	"seckill/internal/results"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
 	"seckill/internal/sys/limits"
 	"seckill/internal/target"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/verdict"
 )
 
 // Engine holds sales.
@@ -26,9 +27,9 @@ type Engine struct {
 	Rendezvous store.Driver
 }
 
-// Run enters a suite's results in the docket. Cancelling ctx ends it early. The only error is
-// bad input that was found before any claim was sent; whatever else goes wrong is in the docket.
-func (e Engine) Run(ctx context.Context, suite *spec.Suite, docket *verdict.Docket) error {
+// Run enters a suite's results in the builder. Cancelling ctx ends it early. The only error is
+// bad input that was found before any claim was sent; whatever else goes wrong is in the builder.
+func (e Engine) Run(ctx context.Context, suite *spec.Suite, builder *results.Builder) error {
 	e.Console = e.Console.WithoutRepeats()
 	for _, run := range suite.Runs {
 		if err := checkMemory(run); err != nil {
@@ -37,7 +38,7 @@ func (e Engine) Run(ctx context.Context, suite *spec.Suite, docket *verdict.Dock
 	}
 
 	for i, run := range suite.Runs {
-		r := runner{Engine: e, Run: run, suite: suite, docket: docket}
+		r := runner{Engine: e, Run: run, suite: suite, builder: builder}
 		if err := r.runJobs(ctx); err != nil {
 			return err
 		}
@@ -59,35 +60,31 @@ func checkMemory(run *spec.Run) error {
 type runner struct {
 	Engine
 	*spec.Run
-	suite  *spec.Suite
-	docket *verdict.Docket
+	suite   *spec.Suite
+	builder *results.Builder
 
-	target target.Target
+	target *target.Target
 	fleet  *fleet.Fleet // nil without workers, and until there is work for them
 
 	badInput error
 }
 
-func (r *runner) runJobs(ctx context.Context) error {
-	thresholds, err := verdict.ParseThresholds(r.Thresholds)
-	if err != nil {
-		return err
-	}
+func (r *runner) runJobs(ctx context.Context) (err error) {
 	if r.target, err = r.Open(r.Run, r.ownLoad(), r.Console); err != nil {
 		return err
 	}
 	defer r.target.Close()
-	defer r.dismiss()
-	if starter, ok := r.target.(target.Starter); ok {
-		starter.Start(ctx)
+	defer r.stopWorkers()
+	if servers := r.target.Servers; servers != nil {
+		servers.Start(ctx)
 	}
 
 	for _, job := range r.Jobs {
-		facts := verdict.FactsOf(r.Run, job)
+		facts := sale.FactsOf(r.Run, job)
 		info, err := r.reach(ctx, job)
 		if err != nil {
 			_, optional := errors.AsType[target.Optional](err)
-			r.docket.Skip(facts.Subject, err.Error(), !optional)
+			r.builder.Skip(facts.Subject, err.Error(), !optional)
 			continue
 		}
 		facts.Server, facts.Embedded, facts.Seed = info.Server, info.Embedded, r.suite.Seed
@@ -95,7 +92,7 @@ func (r *runner) runJobs(ctx context.Context) error {
 		if r.Hunt > 0 {
 			hold = r.hunt
 		}
-		r.docket.Add(hold(ctx, job, facts), job.Note, thresholds)
+		r.builder.Add(hold(ctx, job, facts), job.Note, r.Thresholds)
 	}
 	return nil
 }
@@ -122,7 +119,7 @@ func (r *runner) reach(ctx context.Context, job spec.Job) (target.Info, error) {
 	case err != nil:
 		return info, err
 	case r.Fleet != nil && r.fleet == nil:
-		r.muster(ctx)
+		r.startWorkers(ctx)
 		return r.reach(ctx, job) // that takes a while, and may find a server unusable
 	case r.fleet.Err() != nil:
 		return info, errors.New(redact.Excerpt(r.fleet.Err().Error()))
@@ -131,48 +128,18 @@ func (r *runner) reach(ctx context.Context, job spec.Job) (target.Info, error) {
 }
 
 // runRounds holds a job's sales, up to the first that is cut short.
-func (r *runner) runRounds(ctx context.Context, job spec.Job, facts verdict.Facts) *verdict.Tally {
+func (r *runner) runRounds(ctx context.Context, job spec.Job, facts sale.Facts) *results.Series {
 	restore := r.collectSooner(job)
 	defer restore()
 
-	tally := verdict.NewTally(facts)
-	for round := 0; round < r.Rounds && !tally.Stopped(); round++ {
+	series, owner := results.NewSeries(facts), &sale.Owner{Target: r.target, Run: r.Run, Job: job}
+	for number := 0; number < r.Rounds && !series.Stopped(); number++ {
 		facts.Sale = target.NewID()
-		s := &sale{runner: r, job: job, round: round, trial: verdict.NewTrial(facts)}
-		s.trial.Checker.Expect(r.manyWinners(job))
-		s.hold(ctx)
-		tally.Add(s.trial)
+		next := &round{runner: r, owner: owner, number: number, log: sale.NewLog(facts)}
+		next.log.Checker.Expect(r.manyWinners(job))
+		next.hold(ctx)
+		series.Add(next.log)
 	}
-	tally.RequireRounds()
-	return tally
-}
-
-// muster starts the run's workers.
-func (r *runner) muster(ctx context.Context) {
-	var offer target.Offer
-	if sharer, ok := r.target.(target.Sharer); ok {
-		var withdraw func()
-		offer, withdraw = sharer.Offer(ctx)
-		defer withdraw()
-	}
-
-	r.fleet = fleet.New(r.Run)
-	stop := r.Console.Progress(r.fleet.Status)
-	err := r.fleet.Launch(ctx, r.Rendezvous, offer)
-	stop()
-	if err != nil && ctx.Err() == nil {
-		r.Console.Note(redact.Excerpt(err.Error()))
-	}
-}
-
-func (r *runner) dismiss() {
-	if r.fleet == nil {
-		return
-	}
-	stop := r.Console.Progress(func() string { return "ending the workers" })
-	err := r.fleet.Close()
-	stop()
-	if err != nil {
-		r.Console.Note(redact.Excerpt(err.Error()))
-	}
+	series.RequireRounds()
+	return series
 }

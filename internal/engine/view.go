@@ -8,13 +8,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"seckill/internal/verdict"
+	"seckill/internal/sale"
 	"seckill/scenarios"
 )
 
 // view is the live lines of one sale.
 type view struct {
-	*sale
+	*round
 	recent []sample // of about the last second, oldest first
 }
 
@@ -24,19 +24,19 @@ type sample struct {
 	claims int64
 }
 
-func newView(s *sale) *view { return &view{sale: s, recent: []sample{{}}} }
+func newView(r *round) *view { return &view{round: r, recent: []sample{{}}} }
 
-func (s *sale) beginView() {
-	s.watched.Lock()
-	defer s.watched.Unlock()
-	s.firingSince = time.Now()
+func (r *round) beginView() {
+	r.watched.Lock()
+	defer r.watched.Unlock()
+	r.sendingSince = time.Now()
 }
 
-// freezeView leaves the ledger to the audit.
-func (s *sale) freezeView() {
-	s.watched.Lock()
-	defer s.watched.Unlock()
-	s.finalClaims = new(s.trial.Checker.Outcomes().Total())
+// freezeView leaves the tally to the audit.
+func (r *round) freezeView() {
+	r.watched.Lock()
+	defer r.watched.Unlock()
+	r.finalClaims = new(r.log.Checker.Outcomes().Total())
 }
 
 // lines is one line until a burst has lasted for a second.
@@ -44,24 +44,24 @@ func (v *view) lines() []string {
 	v.watched.Lock()
 	defer v.watched.Unlock()
 	switch {
-	case v.firingSince.IsZero():
+	case v.sendingSince.IsZero():
 		return []string{v.heading(v.readiness())}
 	case v.finalClaims != nil:
 		return []string{v.heading(v.progress(*v.finalClaims) + ", auditing")}
 	}
 
-	glimpse := v.trial.Glimpse()
-	now := sample{time.Since(v.firingSince), glimpse.Outcomes.Total()}
+	progress := v.log.Progress()
+	now := sample{time.Since(v.sendingSince), progress.Outcomes.Total()}
 	rate := v.rateUpTo(now)
 	if now.at < time.Second {
 		return []string{v.heading(v.progress(now.claims))}
 	}
 	lines := []string{
 		v.heading(v.progress(now.claims) + v.timeLeft(now)),
-		"  " + speedWords(rate, glimpse),
-		"  " + outcomeWords(glimpse),
+		"  " + speedWords(rate, progress),
+		"  " + outcomeWords(progress),
 	}
-	if broken := violationWords(glimpse); broken != "" {
+	if broken := violationWords(progress); broken != "" {
 		lines = append(lines, "  already broken: "+broken)
 	}
 	return lines
@@ -69,14 +69,14 @@ func (v *view) lines() []string {
 
 func (v *view) heading(status string) string {
 	if v.Rounds > 1 {
-		status += fmt.Sprintf(", round %d of %d", v.round+1, v.Rounds)
+		status += fmt.Sprintf(", round %d of %d", v.number+1, v.Rounds)
 	}
-	return v.trial.FullName() + ": " + status
+	return v.log.FullName() + ": " + status
 }
 
 func (v *view) readiness() string {
-	if v.job.Journey && len(v.Service.Login) > 0 {
-		loggedIn := v.loggedIn.Load() + v.fleet.LoggedIn()
+	if v.owner.Job.Journey && len(v.Service.Login) > 0 {
+		loggedIn := v.owner.LoggedIn.Load() + v.fleet.LoggedIn()
 		return fmt.Sprintf("%s of %s users have logged in", humanize.Comma(loggedIn), humanize.Comma(v.Users()))
 	}
 	return v.progress(0)
@@ -108,7 +108,7 @@ func (v *view) timeLeft(now sample) string {
 	return fmt.Sprintf(", about %v left", time.Duration(left+1)*time.Second)
 }
 
-func speedWords(rate float64, g verdict.Glimpse) string {
+func speedWords(rate float64, g sale.Progress) string {
 	words := humanize.Comma(int64(rate)) + " claims/s now"
 	if l := g.Latency; l != nil {
 		words += fmt.Sprintf("; so far p50 %v, p99 %v", threeDigits(l.P50), threeDigits(l.P99))
@@ -124,7 +124,7 @@ func threeDigits(ms float64) time.Duration {
 	return exact.Round(unit)
 }
 
-func outcomeWords(g verdict.Glimpse) string {
+func outcomeWords(g sale.Progress) string {
 	var parts []string
 	for _, outcome := range scenarios.Outcomes() {
 		if n := g.Outcomes[outcome]; n > 0 || outcome == scenarios.Granted {
@@ -134,7 +134,7 @@ func outcomeWords(g verdict.Glimpse) string {
 	return strings.Join(parts, ", ")
 }
 
-func violationWords(g verdict.Glimpse) string {
+func violationWords(g sale.Progress) string {
 	var parts []string
 	for _, rule := range scenarios.Rules() {
 		if n := g.Violations[rule]; n > 0 {

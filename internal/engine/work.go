@@ -3,12 +3,11 @@ package engine
 import (
 	"context"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"seckill/internal/engine/fleet"
 	"seckill/internal/intercept/fault"
-	"seckill/internal/spec"
+	"seckill/internal/sale"
 	"seckill/internal/sys/console"
 	"seckill/internal/sys/limits"
 	"seckill/internal/target"
@@ -18,70 +17,65 @@ import (
 
 // Work is a worker: it sends its share of each sale's claims, and the run does the rest.
 func (e Engine) Work(ctx context.Context, ticket fleet.Ticket, index int) error {
-	w := &worker{open: e.Open, share: plan.Share{Worker: int64(index), Workers: int64(ticket.Workers)}}
+	w := &worker{opener: e.Open, share: plan.Share{Worker: int64(index), Workers: int64(ticket.Workers)}}
 	defer w.close()
-	return fleet.Work(ctx, e.Rendezvous, ticket, index, w)
+	return fleet.Work(ctx, e.Rendezvous, ticket, index, fleet.Tasks{Open: w.open, Prepare: w.prepare, Send: w.send, LoggedIn: &w.owner.LoggedIn})
 }
 
-// worker is the fleet.Hands of one worker.
 type worker struct {
-	open  target.Opener
-	share plan.Share
-
-	run    *spec.Run
-	target target.Target
-	joined *target.Sale
-	burst  *load.Burst
+	opener target.Opener
+	share  plan.Share
+	owner  sale.Owner
+	burst  *burst
 }
 
-func (w *worker) Open(ctx context.Context, opening fleet.Opening) (err error) {
-	w.run = &opening.Run
-	load := loadOf(w.run, w.share)
-	if err := limits.CheckMemory(int64(load.Clients), w.share.Of(min(w.run.Backlog, w.run.Claims)), 1); err != nil {
+func (w *worker) open(ctx context.Context, opening fleet.Opening) (err error) {
+	run := &opening.Run
+	load := loadOf(run, w.share)
+	if err := limits.CheckMemory(int64(load.Clients), w.share.Of(min(run.Backlog, run.Claims)), 1); err != nil {
 		return err
 	}
-	if w.target, err = w.open(w.run, load, console.Console{Out: io.Discard}); err != nil {
+	w.owner.Run = run
+	if w.owner.Target, err = w.opener(run, load, console.Console{Out: io.Discard}); err != nil {
 		return err
 	}
-	if sharer, ok := w.target.(target.Sharer); ok {
-		return sharer.Accept(ctx, opening.Offer)
+	if servers := w.owner.Target.Servers; servers != nil {
+		return servers.Accept(ctx, opening.Offer)
 	}
 	return nil
 }
 
-func (w *worker) Prepare(ctx context.Context, sale fleet.Sale, loggedIn *atomic.Int64) (err error) {
-	w.leave()
-	if _, err := w.target.Reach(ctx, sale.Job); err != nil {
-		return err
+func (w *worker) prepare(ctx context.Context, given fleet.Assignment) (sale.Tally, error) {
+	owner := &w.owner
+	owner.Leave()
+	owner.Job = given.Job
+	log := sale.NewLog(sale.FactsOf(owner.Run, given.Job))
+	log.Sale = given.Sale
+
+	if _, err := owner.Target.Reach(ctx, given.Job); err != nil {
+		return log.Tally, err
 	}
-	if w.joined, err = target.Join(ctx, w.target, sale.Job, w.run.Sale(sale.Job, sale.ID)); err != nil {
-		return err
+	if err := owner.Join(ctx, log); err != nil {
+		return log.Tally, err
 	}
-	if roster, ok := w.joined.Session.(target.Roster); ok {
-		if err := roster.ImportUsers(sale.Users); err != nil {
-			return err
+	if users := owner.Session.Users; users != nil {
+		if err := users.Import(given.Users); err != nil {
+			return log.Tally, err
 		}
 	}
-	w.burst = newBurst(w.run, sale.Job, sale.Seed, w.share, w.joined)
-	return getReady(ctx, w.burst, w.joined, loggedIn)
+	w.burst = newBurst(owner, given.Seed, w.share)
+	return log.Tally, owner.GetReady(ctx, w.burst)
 }
 
-func (w *worker) Fire(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally) {
+func (w *worker) send(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally) {
 	w.burst.Start, w.burst.Record = start, record
 	stats := w.burst.Run(ctx)
 	return stats, w.burst.Faults.Tally()
 }
 
-func (w *worker) leave() {
-	if w.joined != nil {
-		w.joined.Close()
-		w.joined = nil
-	}
-}
-
 func (w *worker) close() {
-	w.leave()
-	if w.target != nil {
-		w.target.Close()
+	w.owner.Leave()
+	if w.owner.Target != nil {
+		w.owner.Target.Close()
 	}
 }

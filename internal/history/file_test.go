@@ -13,8 +13,8 @@ import (
 	"testing/iotest"
 
 	"seckill/internal/history"
+	"seckill/internal/sale"
 	"seckill/internal/target/hook"
-	"seckill/internal/verdict"
 	"seckill/scenarios"
 )
 
@@ -62,7 +62,7 @@ func save(t *testing.T, first, final history.Header, claims []scenarios.Record) 
 }
 
 func TestHeaderIsFinishedInPlace(t *testing.T) {
-	first := history.Header{Schema: 1, Scenario: scenarios.PerUser, Run: &verdict.Facts{Sale: strings.Repeat("s", 200)}}
+	first := history.Header{Schema: 1, Scenario: scenarios.PerUser, Run: &sale.Facts{Sale: strings.Repeat("s", 200)}}
 	for _, n := range []int64{0, 1, 3, 500} {
 		var claims []scenarios.Record
 		for id := range n {
@@ -70,7 +70,7 @@ func TestHeaderIsFinishedInPlace(t *testing.T) {
 		}
 		for _, holders := range []int64{1, 60, 100, 20_000} { // from a shorter header to one longer than the file
 			final := first
-			final.Run, final.Audit = &verdict.Facts{}, &hook.Printed{Audit: scenarios.Audit{Holders: map[string]int64{"a": holders}}}
+			final.Run, final.Audit = &sale.Facts{}, &hook.Printed{Audit: scenarios.Audit{Holders: map[string]int64{"a": holders}}}
 			text := save(t, first, final, claims)
 			r, got, err := readAll(bytes.NewReader(text))
 			if err != nil {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/target/hook"
-	"seckill/internal/verdict"
 	"seckill/scenarios"
 )
 
@@ -35,7 +35,7 @@ type Header struct {
 	Audit  *hook.Printed `json:"audit,omitempty"`
 
 	// Run is nil in a history that a user made.
-	Run *verdict.Facts `json:"seckill,omitempty"`
+	Run *sale.Facts `json:"seckill,omitempty"`
 }
 
 func (h Header) rules() spec.Rules {

@@ -18,7 +18,7 @@ const richSale = `{"schema": 2, "scenario": "combined", "stock": {"A": 2}, "limi
 `
 
 func TestRichHistories(t *testing.T) {
-	if r := judge(t, richSale); r.Verdict != report.Pass || *r.Results[0].Units != (report.Units{Granted: 4, Cancelled: 2}) {
+	if r := reportOn(t, richSale); r.Verdict != report.Pass || *r.Results[0].Units != (report.Units{Granted: 4, Cancelled: 2}) {
 		t.Errorf("%s: %+v", r.Headline, r.Results[0].Units)
 	}
 
@@ -38,7 +38,7 @@ func TestRichHistories(t *testing.T) {
 		{header, header + `, "audit": {"issued": {"A": 4}}`, scenarios.PhantomGrants, 2},
 		{header, header + `, "audit": {"holders": {"A": ["v"]}}`, scenarios.LostGrants, 1},
 	} {
-		res := judge(t, strings.Replace(richSale, tc.old, tc.now, 1)).Results[0]
+		res := reportOn(t, strings.Replace(richSale, tc.old, tc.now, 1)).Results[0]
 		if got := res.Violations[tc.rule]; got == nil || *got != tc.count {
 			t.Errorf("with %s: %v; want %d %s", tc.now, res.Witnesses, tc.count, tc.rule)
 		}
@@ -46,7 +46,7 @@ func TestRichHistories(t *testing.T) {
 }
 
 func TestAGrantAndItsCancelAloneProveNothing(t *testing.T) {
-	r := judge(t, `{"schema": 2, "scenario": "combined", "stock": {"A": 2}, "limit": 2}
+	r := reportOn(t, `{"schema": 2, "scenario": "combined", "stock": {"A": 2}, "limit": 2}
 {"claim": 0, "user": "u", "item": "A", "quantity": 2, "start_ns": 10, "end_ns": 50, "outcome": "granted"}
 {"claim": 1, "user": "u", "cancels": 0, "start_ns": 60, "end_ns": 90, "outcome": "granted"}`)
 	if r.Verdict != report.Inconclusive || *r.Results[0].Units != (report.Units{Granted: 2, Cancelled: 2}) {

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"seckill/internal/intercept/explore"
+	"seckill/internal/judge"
 	"seckill/internal/redact"
 	"seckill/internal/spec"
+	"seckill/report"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
 	"seckill/scenarios/mongosale"
@@ -114,7 +116,7 @@ type Burst struct {
 	Own     bool             `json:"-"`    // it was aimed at a user's service
 }
 
-func (s Subject) orderingOf(p *explore.Play) Ordering {
+func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 	o := Ordering{Violations: map[scenarios.Rule]string{}}
 	if p.Audit != nil {
 		o.Issued, o.Counter = &p.Audit.Issued, p.Audit.Counter
@@ -129,7 +131,7 @@ func (s Subject) orderingOf(p *explore.Play) Ordering {
 	}
 
 	for i, rule := range p.Broken() {
-		v := p.Findings.Violations[rule]
+		v := p.Verdict.Rules[rule]
 		o.Violations[rule] = v.Detail
 		if i > 0 {
 			continue
@@ -149,7 +151,7 @@ func (s Subject) orderingOf(p *explore.Play) Ordering {
 	return o
 }
 
-func lastOf(p *explore.Play, claims []scenarios.Record, at int) int {
+func lastOf(p *explore.Ordering, claims []scenarios.Record, at int) int {
 	for _, claim := range claims {
 		at = max(at, p.LastStepOf(claim))
 	}
@@ -157,7 +159,7 @@ func lastOf(p *explore.Play, claims []scenarios.Record, at int) int {
 }
 
 // New makes the lesson of a survey.
-func New(s Subject, survey explore.Survey) *Lesson {
+func New(s Subject, survey explore.Summary) *Lesson {
 	l := &Lesson{
 		Schema: 1, Entry: s.Entry, Claimants: s.Users, Stock: s.Rules.StockOrNil(),
 		Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules,
@@ -199,4 +201,16 @@ func JSON(w io.Writer, l *Lesson) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(l)
+}
+
+// NewBurst takes the result of a burst, or none if it could not be run.
+func NewBurst(command string, own bool, results []report.Result) *Burst {
+	b := &Burst{Command: command, Own: own, Status: new(judge.Series).Verdict().Status}
+	for _, res := range results {
+		b.Status, b.Rules = res.Status, res.BrokenRules()
+	}
+	if len(b.Rules) > 0 {
+		b.Rule = b.Rules[0]
+	}
+	return b
 }

@@ -14,20 +14,20 @@ import (
 // Stepper lets a user choose who moves next. After each choice it plays the
 // sale again from the start, so nothing is held on the server while they think.
 type Stepper struct {
-	Subject Subject
-	Table   *explore.Table
-	Keys    io.Reader
-	Screen  io.Writer
+	Subject  Subject
+	Explorer *explore.Explorer
+	Keys     io.Reader
+	Screen   io.Writer
 }
 
 // Walk goes on from a play whose first steps are chosen already. When the keys
 // end, the claims that are left run on by themselves.
-func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *explore.Play, err error) {
+func (s Stepper) Walk(ctx context.Context, play *explore.Ordering, chosen int) (_ *explore.Ordering, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	typed, lanes := lines(ctx, s.Keys), Lanes{s.Table.Users}
+	typed, lanes := lines(ctx, s.Keys), Lanes{s.Explorer.Users}
 	s.say("Type a claim's number and Enter. Enter alone takes the one marked *, u undoes a\nstep, and q lets the rest run.\n")
-	for _, fault := range s.Table.Faults {
+	for _, fault := range s.Explorer.Faults {
 		s.say(fmt.Sprintf("%v moves claim 1, and then strikes it with that fault.\n", explore.Move{Claim: 1, Fault: fault}))
 	}
 	for chosen < min(len(play.Steps), explore.MostSteps) {
@@ -57,10 +57,10 @@ func (s Stepper) Walk(ctx context.Context, play *explore.Play, chosen int) (_ *e
 			chosen = max(chosen-1, 0)
 		case key == "":
 			chosen++
-		case !ok || !slices.Contains(next.Running, move.Claim) || move.Fault != "" && !slices.Contains(s.Table.Faults, move.Fault):
+		case !ok || !slices.Contains(next.Running, move.Claim) || move.Fault != "" && !slices.Contains(s.Explorer.Faults, move.Fault):
 			s.say(fmt.Sprintf("%.20q is not a claim that can move.\n", key))
 		default:
-			play, err = s.Table.Play(ctx, append(play.Order()[:chosen], move))
+			play, err = s.Explorer.Try(ctx, append(play.Order()[:chosen], move))
 			if play == nil {
 				return nil, err
 			}

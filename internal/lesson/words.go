@@ -20,7 +20,7 @@ func ruleWords(rule scenarios.Rule) string { return strings.ReplaceAll(string(ru
 func comma(n int) string { return humanize.Comma(int64(n)) }
 
 // word fills in the lesson's sentences.
-func (l *Lesson) word(survey explore.Survey) {
+func (l *Lesson) word(survey explore.Summary) {
 	chosen := l.subject.Chosen
 	var rules, counted []string
 	for _, rule := range scenarios.Rules() {
@@ -57,7 +57,7 @@ func (l *Lesson) word(survey explore.Survey) {
 }
 
 // notes says what the orderings do not show.
-func (l *Lesson) notes(survey explore.Survey) []string {
+func (l *Lesson) notes(survey explore.Summary) []string {
 	notes, s := []string{}, l.subject
 	note := func(when bool, text string) {
 		if when {
@@ -66,7 +66,7 @@ func (l *Lesson) notes(survey explore.Survey) []string {
 	}
 	note(survey.Stopped, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
 	note(survey.Interrupted, "Not exhaustive: it was interrupted.")
-	note(survey.Content, "Those with more switches between claims were left untried.")
+	note(survey.EndedAtBreak, "Those with more switches between claims were left untried.")
 	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
 	note(survey.Differed, "Not exhaustive: a replay differed, so some orderings were out of reach.")
 	note(len(l.Faults) > 0 && !s.Chosen, "Each ordering has at most one fault.")
@@ -74,7 +74,7 @@ func (l *Lesson) notes(survey explore.Survey) []string {
 		note(survey.Unanswered > 0, fmt.Sprintf("In %s, a claim got an error and no answer.", english.Plural(survey.Unanswered, "ordering", "")))
 		note(s.BreaksAlone, "It breaks with one claim at a time too, so look beyond a race: does --setup make a fresh sale of this --stock, and does the audit need --settle?")
 		note(s.Unscheduled > 0 && !s.Chosen, "Not exhaustive: some commands on the sale's data come while no claim waits for them, as a poller's do. All that look like those passed freely.")
-		note(survey.Trouble != nil, fmt.Sprint("The search ended early: ", survey.Trouble, "."))
+		note(survey.Failure != nil, fmt.Sprint("The search ended early: ", survey.Failure, "."))
 		return notes
 	}
 

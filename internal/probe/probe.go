@@ -3,12 +3,15 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"time"
 
+	"seckill/internal/check"
 	"seckill/internal/redact"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
@@ -29,37 +32,33 @@ func Run(ctx context.Context, run *spec.Run, open target.Opener, w io.Writer, ou
 	if _, err := at.Reach(ctx, job); err != nil {
 		return false, err
 	}
-	sale, err := target.Join(ctx, at, job, run.Sale(job, target.NewID()))
-	if err != nil {
+
+	p := &probe{page: page{w}}
+	p.owner = &sale.Owner{Target: at, Run: run, Job: job, Trace: p.show}
+	log := sale.NewLog(sale.FactsOf(run, job))
+	log.Sale = target.NewID()
+
+	p.line("", "This sends two real claims for one user, and uses up real stock.")
+	err = p.owner.Hold(ctx, log, p)
+	defer p.owner.End(ctx)
+	if log.Unbegun {
 		return false, err
 	}
-	defer sale.End(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, sale.Cut)()
-	if err := sale.Setup(ctx); err != nil {
-		return false, fmt.Errorf("the set-up failed: %w", err)
+	p.showAudit(log, err)
+	for _, sentence := range advise(run.Rules(job), p.first, p.second) {
+		p.line("\n", sentence)
 	}
-
-	p := &probe{run: run, sale: sale, page: page{w}, user: "1"}
-	if tracer, ok := sale.Session.(target.Tracer); ok {
-		tracer.Trace(p.show)
-	}
-	if roster, ok := sale.Session.(target.Roster); ok {
-		p.user = roster.User(0)
-	}
-	if traveller, ok := sale.Session.(target.Traveller); ok {
-		p.journey = traveller.Journey()
-	}
-	return p.send(ctx)
+	return err == nil && p.first.isUsable() && p.second.isUsable() && !p.cancelFailed, ctx.Err()
 }
 
+// probe is the sale.Sender of one user's two clicks.
 type probe struct {
 	page
-	run     *spec.Run
-	sale    *target.Sale
-	journey load.Journey
-	user    string
+	owner *sale.Owner
 
-	last target.Exchange
+	last          target.Exchange
+	first, second click
+	cancelFailed  bool
 }
 
 // click is what came of one of the two claims.
@@ -74,40 +73,44 @@ func (p *probe) show(e target.Exchange) {
 	p.exchange(e)
 }
 
-func (p *probe) send(ctx context.Context) (understood bool, _ error) {
-	p.line("", "This sends two real claims for one user, and uses up real stock.")
-	if p.journey.LogIn != nil {
-		limited, cancel := context.WithTimeout(ctx, p.run.Timeout)
-		defer cancel()
-		if _, err := p.journey.LogIn(limited, p.user); err != nil {
-			return false, err
-		}
-	}
+func (c click) isUsable() bool { return c.outcome.Decided() || c.outcome == scenarios.Queued }
 
-	first := p.claim(ctx, 0)
-	second := p.claim(ctx, 1)
-	cancelled := p.cancel(ctx, first)
-	audited := p.audit(ctx)
-
-	advice := advise(p.run.Rules(p.run.Jobs[0]), first, second)
-	for _, sentence := range advice {
-		p.line("\n", sentence)
+func (p *probe) user() string {
+	if users := p.owner.Session.Users; users != nil {
+		return users.Name(0)
 	}
-	usable := func(c click) bool { return c.outcome.Decided() || c.outcome == scenarios.Queued }
-	return usable(first) && usable(second) && cancelled && audited, ctx.Err()
+	return "1"
 }
 
+func (p *probe) Users() iter.Seq[string] { return slices.Values([]string{p.user()}) }
+
+func (*probe) Prepare(context.Context) error { return nil }
+
+func (p *probe) Send(ctx context.Context) error {
+	defer context.AfterFunc(ctx, p.owner.Session.Cut)()
+	p.first = p.claim(ctx, 0)
+	p.second = p.claim(ctx, 1)
+	if p.first.cancel != nil {
+		p.cancelFirst(ctx)
+	}
+	return nil
+}
+
+// now is the time on the sale's clock.
+func (p *probe) now() time.Duration { return time.Since(p.owner.Log.Started) }
+
 func (p *probe) claim(ctx context.Context, id int64) click {
-	ctx, cancel := context.WithTimeout(ctx, p.run.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, p.owner.Run.Timeout)
 	defer cancel()
 	p.line("\n", fmt.Sprintf("Click %d", id+1))
 
-	c, send := p.run.Rules(p.run.Jobs[0]).SampleClaim(p.user), load.Func(p.sale.Claim)
+	c, began := p.owner.Log.Terms().SampleClaim(p.user()), p.now()
 	c.ID = id
-	if p.journey.Before != nil {
-		send = p.journey.Before(ctx, c).Claim
-	}
-	answer, err := load.Resend(0, func() (load.Answer, error) { return send(ctx, c) })
+	approach := p.owner.Approach(ctx, c)
+	answer, err := load.Resend(0, func() (load.Answer, error) { return approach.Claim(ctx, c) })
+	record := answer.Record(c)
+	record.Start, record.End, record.Reserved = began, p.now(), approach.Reserved
+	p.owner.Log.Add(&load.Ended{Record: record}, err)
 
 	reading := "= " + answer.Outcome.String()
 	switch {
@@ -125,39 +128,31 @@ func (p *probe) claim(ctx context.Context, id int64) click {
 	return click{answer.Outcome, answer.Cancel, p.last}
 }
 
-// cancel gives a grant back, if the run has a step for that. It reports false if the step was not done.
-func (p *probe) cancel(ctx context.Context, c click) bool {
-	if c.cancel == nil {
-		return true
-	}
-	ctx, stop := context.WithTimeout(ctx, p.run.Timeout)
+// cancelFirst gives the first click's grant back.
+func (p *probe) cancelFirst(ctx context.Context) {
+	ctx, stop := context.WithTimeout(ctx, p.owner.Run.Timeout)
 	defer stop()
+
 	p.line("\n", "Cancelling click 1")
-	if _, err := c.cancel(ctx); err != nil {
+	began := p.now()
+	outcome, err := p.first.cancel(ctx)
+	p.owner.Log.Checker.AddCancel(check.Cancel{ID: 2, User: p.user(), Start: began, End: p.now(), Outcome: outcome})
+	p.cancelFailed = err != nil
+	if p.cancelFailed {
 		p.line("  ", "= not done: "+redact.Excerpt(err.Error()))
-		return false
+	} else {
+		p.line("  ", "= done")
 	}
-	p.line("  ", "= done")
-	return true
 }
 
-// audit reports false if there is one, and it failed.
-func (p *probe) audit(ctx context.Context) bool {
-	select {
-	case <-time.After(p.run.Settle):
-	case <-ctx.Done():
-	}
-
-	audit, err := p.sale.Audit(ctx)
-	switch {
-	case errors.Is(err, target.ErrNoAudit):
-	case err != nil:
-		p.line("\n", "The audit failed: "+redact.Excerpt(err.Error()))
-		return false
+func (p *probe) showAudit(log *sale.Log, failure error) {
+	switch audit := log.Audit; {
+	case failure != nil:
+		p.line("\n", "Stopped: "+redact.Excerpt(failure.Error()))
+	case audit == nil:
 	case audit.Holders == nil:
 		p.line("\n", fmt.Sprintf("The audit counts %d issued.", audit.Issued))
 	default:
-		p.line("\n", fmt.Sprintf("The audit counts %d issued, %d to this user.", audit.Issued, audit.Holders[p.user]))
+		p.line("\n", fmt.Sprintf("The audit counts %d issued, %d to this user.", audit.Issued, audit.Holders[p.user()]))
 	}
-	return true
 }

@@ -52,3 +52,13 @@ func WhileBusy(ctx context.Context, first, longest time.Duration, attempt func()
 		}
 	}
 }
+
+// Sleep waits that long, unless ctx ends first. It then returns ctx's error.
+func Sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -16,7 +16,7 @@ const mostSales = 10_000
 
 // joinedSale is one sale, as this instance knows it.
 type joinedSale struct {
-	*target.Sale
+	*target.Session
 	refresher *refresher
 	soldOut   atomic.Bool
 }
@@ -24,7 +24,7 @@ type joinedSale struct {
 // sales joins each sale at its first claim.
 type sales struct {
 	*cli.Serve
-	target target.Target
+	target *target.Target
 
 	// joining is held while joining. A channel, so that waiting heeds a deadline.
 	joining chan struct{}
@@ -33,7 +33,7 @@ type sales struct {
 	known map[string]*joinedSale
 }
 
-func newSales(cfg *cli.Serve, at target.Target) *sales {
+func newSales(cfg *cli.Serve, at *target.Target) *sales {
 	return &sales{Serve: cfg, target: at, joining: make(chan struct{}, 1), known: map[string]*joinedSale{}}
 }
 
@@ -69,7 +69,7 @@ func (s *sales) join(ctx context.Context, id string) (*joinedSale, error) {
 	if len(s.known) == mostSales {
 		clear(s.known)
 	}
-	s.known[id] = &joinedSale{Sale: joined, refresher: newRefresher(joined.Setup)}
+	s.known[id] = &joinedSale{Session: joined, refresher: newRefresher(joined.Setup)}
 	return s.known[id], nil
 }
 
@@ -102,9 +102,9 @@ func (s *sales) lockJoining(ctx context.Context) error {
 
 func (s *sales) unlockJoining() { <-s.joining }
 
-func (s *sales) open(ctx context.Context, id string) (*target.Sale, error) {
+func (s *sales) open(ctx context.Context, id string) (*target.Session, error) {
 	job := s.Run.Jobs[0]
-	return target.Join(ctx, s.target, job, s.Run.Sale(job, id))
+	return s.target.Join(ctx, job, s.Run.Sale(job, id))
 }
 
 // warm opens the connections that all sales share, and writes nothing.

@@ -179,14 +179,14 @@ func (r Rules) DefaultClaims(clicks, concurrency int64) int64 {
 }
 
 // Check says which of the rules cannot go together, as a BadInput.
-func (r Rules) Check() error {
+func (r Rules) Check(names Names) error {
 	switch {
 	case r.Limit > 1 && !r.HasLimit():
-		return Badf("limit", "needs a scenario with a rule for each user: per-user or combined")
+		return names.bad("limit", "{limit} needs a scenario with a rule for each user: per-user or combined")
 	case r.HasLimit() && r.Units().Least > r.Allowance():
-		return Badf("quantity", "is %v, so every claim would pass the limit of %d; raise --limit", r.Quantity, r.Allowance())
+		return names.bad("quantity", "{quantity} is %v, so every claim would pass the limit of %d; raise {limit}", r.Quantity, r.Allowance())
 	case r.DefaultClicks() > MostClicks:
-		return Badf("limit", "takes %d clicks to pass, and a user has at most 1,000,000; raise --quantity", r.DefaultClicks())
+		return names.bad("limit", "{limit} takes %d clicks to pass, and a user has at most 1,000,000; raise {quantity}", r.DefaultClicks())
 	}
 	return nil
 }

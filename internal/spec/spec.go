@@ -40,6 +40,7 @@ type Run struct {
 	Script  *Script
 
 	Fleet *Fleet // nil if this process sends the claims
+	Names Names
 }
 
 // Job is one strategy to run, for all its rounds.
@@ -73,7 +74,15 @@ func AnyUses(jobs []Job, store scenarios.Backend) bool {
 type Demands struct {
 	Expect     scenarios.Expect // empty leaves it to each job
 	Allow      []scenarios.Rule
-	Thresholds []string
+	Thresholds []Threshold
+}
+
+// Threshold is a limit on one figure of a result.
+type Threshold struct {
+	Text   string // as in "p99<50ms"
+	Figure string // as it is named there
+	Limit  float64
+	Equal  bool // the limit itself passes
 }
 
 // Durability is how much a throwaway server saves.

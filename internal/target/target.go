@@ -4,35 +4,56 @@ package target
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
-	"seckill/internal/traffic/load"
 	"seckill/scenarios"
 )
 
 // Opener returns a run's target, and touches no server. The load is this process's share.
-type Opener func(run *spec.Run, load store.Load, out console.Console) (Target, error)
+type Opener func(run *spec.Run, load store.Load, out console.Console) (*Target, error)
 
-// Target holds the sales of one run. Its methods take turns.
-type Target interface {
+// Target holds the sales of one run. Its functions take turns.
+type Target struct {
 	// Reach gets ready for a job, or says why that cannot be run. Jobs come in the run's order.
-	Reach(ctx context.Context, job spec.Job) (Info, error)
+	Reach func(context.Context, spec.Job) (Info, error)
 	// Join opens a session on one of that job's sales, and leaves the sale's data untouched.
-	Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (Session, error)
-	Close()
+	Join  func(context.Context, spec.Job, scenarios.Sale) (*Session, error)
+	Close func()
+
+	Servers *Servers // nil unless seckill connects to the stores itself
 }
 
-// Session is this process's part in one sale. What else it can do, it states by
-// having the methods in abilities.go.
-type Session interface {
-	// Claim is called concurrently.
-	Claim(context.Context, scenarios.Claim) (load.Answer, error)
-	Audit(context.Context) (scenarios.Audit, error)
-	// Close ends what the session began in this process. The sale's data stays.
-	Close()
+// Servers is the stores of a run.
+type Servers struct {
+	// Start gets them all ready at once, and says which are lacking. Workers do not call it.
+	Start func(context.Context)
+	// Offer returns what workers need to find them, and what withdraws it once they have accepted.
+	Offer  func(context.Context) (offer Offer, withdraw func())
+	Accept func(context.Context, Offer) error
+}
+
+// Offer is what a target hands to its workers.
+type Offer struct {
+	Addresses map[scenarios.Backend]string // of the servers that it started
+
+	// Proofs names a sale on each server that has granted one coupon. A worker
+	// that does not find it has the address of some other server or database.
+	Proofs map[scenarios.Backend]string
+
+	// Pools is how many connections each worker may open to a server that has too few for all the clients.
+	Pools map[scenarios.Backend]int
+}
+
+// NewID names a sale. It owes nothing to the seed, so that two runs at once never share one.
+func NewID() string {
+	var id [6]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return hex.EncodeToString(id[:])
 }
 
 // Info describes what a job runs on.

@@ -11,12 +11,12 @@ import (
 
 	"seckill/internal/engine/launch"
 	"seckill/internal/intercept/fault"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/sockets"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
-	"seckill/internal/verdict"
 )
 
 // Fleet is a run's hold on its workers. Its methods take turns, but for Status and LoggedIn.
@@ -31,12 +31,12 @@ type Fleet struct {
 
 	stopRenewing context.CancelFunc
 	renewing     sync.WaitGroup
-	dismiss      func() error
+	stopWorkers  func() error
 }
 
 // New returns a fleet that has yet to be launched.
 func New(run *spec.Run) *Fleet {
-	f := &Fleet{run: run, dismiss: func() error { return nil }}
+	f := &Fleet{run: run, stopWorkers: func() error { return nil }}
 	f.roster = roster{launcher: &launch.Local{}, startLimit: run.Fleet.StartLimit, members: make([]member, run.Workers)}
 	if cluster := run.Fleet.Cluster; cluster != nil {
 		f.launcher = &launch.Job{Cluster: *cluster}
@@ -61,7 +61,7 @@ func (f *Fleet) Launch(ctx context.Context, rendezvous store.Driver, offer targe
 		return f.fail(atRendezvous(err))
 	}
 
-	f.dismiss = sync.OnceValue(f.launcher.Stop)
+	f.stopWorkers = sync.OnceValue(f.launcher.Stop)
 	if err := f.launcher.Start(ctx, ticket.ID, len(f.members), ticket.JSON()); err != nil {
 		return f.fail(err)
 	}
@@ -114,24 +114,24 @@ func (f *Fleet) LoggedIn() int64 {
 }
 
 // Prepare returns when every worker has warmed up for the sale.
-func (f *Fleet) Prepare(ctx context.Context, sale Sale) error {
+func (f *Fleet) Prepare(ctx context.Context, assignment Assignment) error {
 	f.loggedIn.Store(0)
-	if err := f.orders.send(ctx, order{Sale: &sale}); err != nil {
+	if err := f.orders.send(ctx, order{Assignment: &assignment}); err != nil {
 		return f.fail(atRendezvous(err))
 	}
 	return f.gather(ctx, nil)
 }
 
-// Fired is what the workers' bursts come to.
-type Fired struct {
+// Sent is what the workers' bursts come to.
+type Sent struct {
 	load.Stats
 	Injected *fault.Tally
-	Timing   *verdict.Timing // nil if claims may have been sent that were not handed in
+	Timing   *sale.Timing // nil if claims may have been sent that were not handed in
 }
 
-// Fire starts the workers at one instant, and gives their claims to take as they
-// come in. Once a worker is in trouble, or ctx is cancelled, the rest are stopped.
-func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
+// Send starts the workers at one instant, and gives their claims to take as they
+// come in. Once a worker has failed, or ctx is cancelled, the rest are stopped.
+func (f *Fleet) Send(ctx context.Context, take func(Part)) (sent Sent) {
 	patient := context.WithoutCancel(ctx)
 	now, err := f.readClock(patient)
 	if err == nil {
@@ -140,10 +140,10 @@ func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
 		err = f.orders.send(patient, order{Start: now.there + instant(time.Since(now.here)+lead)})
 	}
 	if err != nil {
-		fired.Stopped = f.fail(atRendezvous(err))
+		sent.Stopped = f.fail(atRendezvous(err))
 	} else {
-		fired.Stopped = f.gather(ctx, func(part Part) {
-			fired.Elapsed = max(fired.Elapsed, part.LastEnd)
+		sent.Stopped = f.gather(ctx, func(part Part) {
+			sent.Elapsed = max(sent.Elapsed, part.LastEnd)
 			take(part)
 		})
 	}
@@ -151,29 +151,29 @@ func (f *Fleet) Fire(ctx context.Context, take func(Part)) (fired Fired) {
 	var released []time.Duration
 	for _, m := range f.members {
 		if m.answer != nil && m.lost == "" && err == nil {
-			fired.add(*m.answer)
+			sent.add(*m.answer)
 			released = append(released, m.answer.Stats.Released)
 		}
 	}
 	if len(released) < len(f.members) {
-		_ = f.dismiss() // so that none sends claims after the clean-up; Close has the error
-		return fired
+		_ = f.stopWorkers() // so that none sends claims after the clean-up; Close has the error
+		return sent
 	}
 	bounds := append(f.bounds(), 0)
-	fired.Timing = &verdict.Timing{StartSkew: slices.Max(released) - slices.Min(released), ClockBound: bounds[0] + bounds[1]}
-	return fired
+	sent.Timing = &sale.Timing{StartSkew: slices.Max(released) - slices.Min(released), ClockBound: bounds[0] + bounds[1]}
+	return sent
 }
 
-func (fired *Fired) add(a answer) {
-	fired.PeakInFlight += a.Stats.PeakInFlight
+func (sent *Sent) add(a answer) {
+	sent.PeakInFlight += a.Stats.PeakInFlight
 	if pacing := a.Stats.Pacing; pacing != nil {
-		fired.Pacing = cmp.Or(fired.Pacing, &load.Pacing{})
-		pacing.PeakBacklog += fired.Pacing.PeakBacklog
-		fired.Pacing.Add(*pacing)
+		sent.Pacing = cmp.Or(sent.Pacing, &load.Pacing{})
+		pacing.PeakBacklog += sent.Pacing.PeakBacklog
+		sent.Pacing.Add(*pacing)
 	}
 	if a.Injected != nil {
-		fired.Injected = cmp.Or(fired.Injected, fault.NewTally())
-		fired.Injected.Add(*a.Injected)
+		sent.Injected = cmp.Or(sent.Injected, fault.NewTally())
+		sent.Injected.Add(*a.Injected)
 	}
 }
 
@@ -191,11 +191,11 @@ func (f *Fleet) gather(ctx context.Context, take func(Part)) error {
 			}
 		}
 		if err == nil && len(posts) < batch { // behind with the reading, it would take everybody for silent
-			f.callRoll(ctx, asked)
+			f.giveUpOnSilent(ctx, asked)
 			f.waiting.Store(new(f.status()))
 		}
 		interrupted = ctx.Err() != nil
-		if err == nil && take != nil && !stopped && (interrupted || f.trouble() != nil) {
+		if err == nil && take != nil && !stopped && (interrupted || f.failure() != nil) {
 			stopped, err = true, f.orders.send(patient, order{Stop: true})
 		}
 		switch {
@@ -213,7 +213,7 @@ func (f *Fleet) gather(ctx context.Context, take func(Part)) error {
 	if interrupted {
 		return load.ErrInterrupted
 	}
-	return f.trouble()
+	return f.failure()
 }
 
 // Close ends the workers, and removes whatever was made for them.
@@ -227,5 +227,5 @@ func (f *Fleet) Close() error {
 	defer cancel()
 	_, _ = f.redis.Do(ctx, "del", f.orders.key, f.posts.key) // or they expire
 	defer f.server.Close()
-	return f.dismiss()
+	return f.stopWorkers()
 }

@@ -8,22 +8,22 @@ import (
 
 	"seckill/internal/check"
 	"seckill/internal/intercept/fault"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
-	"seckill/internal/verdict"
 	"seckill/scenarios"
 )
 
 // protocol must be raised with any change to a ticket or a message.
-const protocol = 4
+const protocol = 5
 
 // order has one of its fields set. Each but Stop gets an answer from every worker.
 type order struct {
-	Opening *Opening
-	Sale    *Sale
-	Start   instant
-	Stop    bool
+	Opening    *Opening
+	Assignment *Assignment
+	Start      instant
+	Stop       bool
 }
 
 // Opening is the first order.
@@ -32,12 +32,12 @@ type Opening struct {
 	Offer target.Offer
 }
 
-// Sale is the order to join a sale that has been set up, and warm up for it.
-type Sale struct {
-	ID      string
+// Assignment is the order to join a sale that has been set up, and warm up for it.
+type Assignment struct {
+	Sale    string
 	Job     spec.Job
 	Seed    int64
-	Users   []byte // from a target.Roster
+	Users   []byte // from target.Users
 	Records bool   // each claim's record is wanted too
 }
 
@@ -52,12 +52,12 @@ type post struct {
 
 // Part is the claims that have ended since a worker's last post.
 type Part struct {
-	Ledger  verdict.Ledger
+	Tally   sale.Tally
 	Records []scenarios.Record
 	Cancels []check.Cancel
 	LastEnd time.Duration
 
-	// Named is the grants that name an order, and is not in the ledger. Only the
+	// Named is the grants that name an order, and is not in the tally. Only the
 	// whole sale shows which of them repeat another.
 	Named []load.Ended
 }

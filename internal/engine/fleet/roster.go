@@ -67,8 +67,8 @@ func (r *roster) hear(p post) bool {
 	return true
 }
 
-// callRoll gives up on workers, given every post up to now.
-func (r *roster) callRoll(ctx context.Context, now time.Time) {
+// giveUpOnSilent gives up on workers, given every post up to now.
+func (r *roster) giveUpOnSilent(ctx context.Context, now time.Time) {
 	known := r.states // from before those posts were read, so a worker's last words are among them
 	for i := range r.members {
 		m := &r.members[i]
@@ -127,8 +127,8 @@ func (r *roster) losses() error {
 	return cmp.Or(vanished, r.blame(func(m member) string { return m.lost }))
 }
 
-// trouble puts a loss first.
-func (r *roster) trouble() error {
+// failure puts a loss first.
+func (r *roster) failure() error {
 	if err := r.losses(); err != nil {
 		return err
 	}

@@ -9,36 +9,36 @@ import (
 	"time"
 
 	"seckill/internal/intercept/fault"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/traffic/load"
-	"seckill/internal/verdict"
 	"seckill/scenarios"
 )
 
-// Hands is the work that orders call for.
-type Hands interface {
-	Open(context.Context, Opening) error
-	// Prepare counts the users that it has logged in.
-	Prepare(ctx context.Context, sale Sale, loggedIn *atomic.Int64) error
-
-	// Fire sends the worker's share of the sale last prepared. The tally is nil without faults and retries.
-	Fire(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally)
+// Tasks is the work that orders call for.
+type Tasks struct {
+	Open func(context.Context, Opening) error
+	// Prepare returns a tally of no claims, with the log-ins that it has sent. LoggedIn counts their users.
+	Prepare  func(context.Context, Assignment) (sale.Tally, error)
+	LoggedIn *atomic.Int64
+	// Send sends the worker's share of the sale last prepared. The tally is nil without faults and retries.
+	Send func(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally)
 }
 
 // worker is one worker's side of the meeting.
 type worker struct {
 	*meeting
-	index int
-	hands Hands
-	run   *spec.Run
-	sale  Sale
-	clock reading // from before the sale
+	index    int
+	do       Tasks
+	run      *spec.Run
+	assigned Assignment
+	logIns   sale.Tally // go with the first claims
+	clock    reading    // from before the sale
 
-	busy     atomic.Bool
-	loggedIn atomic.Int64 // since the last post
-	posting  sync.Mutex
-	posted   int
+	busy    atomic.Bool
+	posting sync.Mutex
+	posted  int
 
 	recording sync.Mutex
 	part      *Part
@@ -53,14 +53,14 @@ type task struct {
 
 // Work follows a run's orders until the run is over. If ctx is cancelled first,
 // it hands in the claims that it has sent, and says that it is leaving.
-func Work(ctx context.Context, rendezvous store.Driver, ticket Ticket, index int, hands Hands) error {
+func Work(ctx context.Context, rendezvous store.Driver, ticket Ticket, index int, do Tasks) error {
 	at, err := meet(ctx, rendezvous, ticket.Rendezvous, ticket)
 	if err != nil {
 		return fmt.Errorf("%w; see --worker-redis and --worker-rendezvous", err)
 	}
 	defer at.server.Close()
 
-	w := &worker{meeting: at, index: index, hands: hands}
+	w := &worker{meeting: at, index: index, do: do}
 	if err := w.post(ctx, post{}); errors.Is(err, errOver) {
 		return errors.New("the run is not at this rendezvous: it is over, or the workers' address is of another Redis or database")
 	} else if err != nil {
@@ -140,13 +140,17 @@ func (w *worker) obey(t task) (a *answer, err error) {
 	switch {
 	case t.Opening != nil:
 		w.run = &t.Opening.Run
-		failure = w.hands.Open(t.ctx, *t.Opening)
-	case t.Sale != nil:
-		w.sale, failure = *t.Sale, w.hands.Prepare(t.ctx, *t.Sale, &w.loggedIn)
+		failure = w.do.Open(t.ctx, *t.Opening)
+	case t.Assignment != nil:
+		w.assigned = *t.Assignment
+		w.logIns, failure = w.do.Prepare(t.ctx, w.assigned)
 		w.clock, err = w.readClock(patient)
 		a.ClockBound = w.clock.bound
 	default:
-		a.Stats, a.Injected = w.hands.Fire(t.ctx, w.clock.when(t.Start), w.record)
+		w.recording.Lock()
+		w.part = &Part{Tally: w.logIns}
+		w.recording.Unlock()
+		a.Stats, a.Injected = w.do.Send(t.ctx, w.clock.when(t.Start), w.record)
 		failure, a.Stats.Stopped = a.Stats.Stopped, nil
 		var after reading
 		after, err = w.readClock(patient)
@@ -162,14 +166,14 @@ func (w *worker) record(claim *load.Ended, err error) {
 	w.recording.Lock()
 	defer w.recording.Unlock()
 	if w.part == nil {
-		w.part = &Part{Ledger: verdict.NewLedger(verdict.FactsOf(w.run, w.sale.Job).Terms())}
+		w.part = &Part{Tally: sale.NewTally(sale.FactsOf(w.run, w.assigned.Job).Terms())}
 	}
 	if claim.Outcome == scenarios.Granted && claim.GrantID != "" {
 		w.part.Named = append(w.part.Named, *claim)
 	} else {
-		w.part.Ledger.Add(claim, err)
+		w.part.Tally.Add(claim, err)
 	}
-	if w.part.LastEnd = max(w.part.LastEnd, claim.End); w.sale.Records {
+	if w.part.LastEnd = max(w.part.LastEnd, claim.End); w.assigned.Records {
 		w.part.Records = append(w.part.Records, claim.Record)
 		w.part.Cancels = append(w.part.Cancels, claim.Cancels...)
 	}
@@ -181,7 +185,7 @@ func (w *worker) post(ctx context.Context, p post) error {
 	defer w.posting.Unlock()
 	w.recording.Lock()
 	p.Worker, p.Number, p.Part = w.index, w.posted, w.part
-	p.LoggedIn = w.loggedIn.Swap(0)
+	p.LoggedIn = w.do.LoggedIn.Swap(0)
 	w.part, w.posted = nil, w.posted+1
 	w.recording.Unlock()
 	return w.posts.send(ctx, p)

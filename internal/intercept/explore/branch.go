@@ -1,8 +1,9 @@
 package explore
 
 import (
-	"seckill/scenarios"
 	"slices"
+
+	"seckill/scenarios"
 )
 
 // branch is the orderings that follow an earlier one for a while, and then take another move.
@@ -18,22 +19,22 @@ func (b branch) order() []Move {
 	if b.then.Claim == 0 {
 		return nil
 	}
-	return append((&Play{Steps: b.shared}).Order(), b.then)
+	return append((&Ordering{Steps: b.shared}).Order(), b.then)
 }
 
-// isFollowedBy reports whether a play began as the earlier one did.
-func (b branch) isFollowedBy(p *Play) bool {
+// isFollowedBy reports whether an ordering began as the earlier one did.
+func (b branch) isFollowedBy(p *Ordering) bool {
 	return len(p.Steps) >= len(b.shared) && slices.EqualFunc(b.shared, p.Steps[:len(b.shared)], func(was, is *Step) bool {
 		return was.Shape == is.Shape && was.Blocked == is.Blocked && slices.Equal(was.Running, is.Running)
 	})
 }
 
-// branches returns the other moves that a play could have made after the branch that it took.
+// branches returns the other moves that an ordering could have made after the branch that it took.
 // The costly ones switch away from a claim that could have gone on.
-func (t *Table) branches(p *Play, taken branch, s *Survey) (free, costly []branch) {
+func (e *Explorer) branches(p *Ordering, taken branch, s *Summary) (free, costly []branch) {
 	faults := []scenarios.Fault{""}
 	if !slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Fault != "" }) {
-		faults = append(faults, t.Faults...)
+		faults = append(faults, e.Faults...)
 	}
 
 	covered := taken.covered
@@ -42,17 +43,17 @@ func (t *Table) branches(p *Play, taken branch, s *Survey) (free, costly []branc
 		s.Retried = s.Retried || len(step.Ready) < len(step.Running)
 		stayed := i > 0 && step.Claim == p.Steps[i-1].Claim
 		if i > 0 {
-			covered = t.stillCovered(covered, p.Steps[i-1])
+			covered = e.stillCovered(covered, p.Steps[i-1])
 		}
 
 		for _, claim := range step.Ready {
 			coming := nextOf(claim, p.Steps[i:])
-			if slices.Contains(covered, claim) || t.isRedundant(p, i, coming) {
+			if slices.Contains(covered, claim) || e.isRedundant(p, i, coming) {
 				continue
 			}
 			for _, fault := range faults {
 				other := branch{p.Steps[:i], Move{claim, fault}, covered}
-				if t.onlyReads(step) {
+				if e.onlyReads(step) {
 					other.covered = append(slices.Clone(covered), step.Claim)
 				}
 				switch {
@@ -69,13 +70,13 @@ func (t *Table) branches(p *Play, taken branch, s *Survey) (free, costly []branc
 }
 
 // onlyReads reports whether a step is known to change nothing that another claim could see.
-func (t *Table) onlyReads(step *Step) bool {
+func (e *Explorer) onlyReads(step *Step) bool {
 	isPlain := step.Role == Major && step.Outcome == nil && !step.Blocked && !step.Woke && !step.Stalled
-	return t.Source.Opaque() && isPlain && !step.Writes
+	return e.Opaque && isPlain && !step.Writes
 }
 
-func (t *Table) stillCovered(covered []int, after *Step) []int {
-	if !t.onlyReads(after) && (after.Role != Request || after.Stalled) {
+func (e *Explorer) stillCovered(covered []int, after *Step) []int {
+	if !e.onlyReads(after) && (after.Role != Request || after.Stalled) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(covered), func(claim int) bool { return claim == after.Claim })
@@ -90,9 +91,9 @@ func nextOf(claim int, steps []*Step) *Step {
 }
 
 // isRedundant reports whether another step, in place of step i, would only repeat what other orderings do.
-func (t *Table) isRedundant(p *Play, i int, other *Step) bool {
+func (e *Explorer) isRedundant(p *Ordering, i int, other *Step) bool {
 	if i == 0 { // of two requests, either can be called the first
-		return other.Role == Request && len(t.Users) == 2
+		return other.Role == Request && len(e.Users) == 2
 	}
 	// A request that no command of its own follows could as well be sent later.
 	last := p.Steps[i-1]

@@ -7,14 +7,14 @@ import (
 	"seckill/scenarios"
 )
 
-// claimant is one claim. The board's lock guards it.
+// claimant is one claim. The scheduler's lock guards it.
 type claimant struct {
 	number int
 	steps  []*Step
 	trail  string // the shapes of its commands so far
 
 	busy     bool // it was handed something, and has been neither heard from nor given up on
-	released int  // when that was, by the board's count
+	released int  // when that was, by the scheduler's count
 
 	waiting bool // it lost an attempt, and has not moved since
 	spun    bool // it lost an attempt, and no claim has ended since
@@ -27,7 +27,7 @@ type claimant struct {
 
 // lose is called for an attempt that found the lock taken. After a fault, its
 // holder may be dead: a claim that loses again with nobody left to move gives up.
-func (b *Board) lose(claim int) (again bool) {
+func (b *Scheduler) lose(claim int) (again bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	c := b.claimants[claim-1]
@@ -39,7 +39,7 @@ func (b *Board) lose(claim int) (again bool) {
 }
 
 // conclude takes what a claim came to. It lasted from its first step until now, and the clock is the number of steps.
-func (b *Board) conclude(c *claimant, record scenarios.Record, err error) {
+func (b *Scheduler) conclude(c *claimant, record scenarios.Record, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	c.ended, c.record, c.err = true, record, err

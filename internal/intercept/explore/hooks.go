@@ -3,48 +3,38 @@ package explore
 import (
 	"context"
 	"fmt"
+	"iter"
+	"slices"
 
-	"seckill/internal/check"
 	"seckill/internal/intercept"
 	"seckill/internal/retry"
-	"seckill/internal/spec"
-	"seckill/internal/target"
-	"seckill/internal/target/consumer"
+	"seckill/internal/sale"
 	"seckill/internal/traffic/load"
 	"seckill/scenarios"
 )
 
 // Hooks is the Source of a strategy in this process, whose commands are held at its driver's hooks.
-type Hooks struct {
-	Joined  *target.Sale
-	Retries int
-}
-
-// Opaque is false: a strategy waits for nothing but its commands.
-func (Hooks) Opaque() bool { return false }
-
-// Begin empties the sale.
-func (h Hooks) Begin(ctx context.Context, users []string, board *Board) (Sale, error) {
-	defer context.AfterFunc(ctx, h.Joined.Cut)()
-	if err := h.Joined.Reset(ctx); err != nil {
-		return nil, fmt.Errorf("the set-up failed: %w", err)
+// Its sale is reset for each ordering, so the owner must end it after the last.
+func Hooks(owner *sale.Owner) Source {
+	return func(users []string, to *Scheduler) Claims {
+		return Claims{
+			Users:   func() iter.Seq[string] { return slices.Values(users) },
+			Prepare: func(context.Context) error { return nil },
+			Claim: func(ctx context.Context, number int) (scenarios.Record, error) {
+				return claimAtHooks(ctx, owner, scenarios.Claim{ID: int64(number), User: users[number-1]}, to)
+			},
+			Ended:  func(context.Context, []*Step) {},
+			Judged: func(context.Context) {},
+		}
 	}
-	return hookedSale{h, users, board}, nil
 }
 
-type hookedSale struct {
-	Hooks
-	users []string
-	board *Board
-}
-
-func (s hookedSale) Claim(ctx context.Context, number int) (scenarios.Record, error) {
-	claim := scenarios.Claim{ID: int64(number), User: s.users[number-1]}
-	gate := &gate{board: s.board, claim: number}
-	ctx = retry.Instead(ctx, func() bool { return s.board.lose(number) })
-	answer, err := load.Resend(s.Retries, func() (attempt load.Answer, err error) {
+func claimAtHooks(ctx context.Context, owner *sale.Owner, claim scenarios.Claim, to *Scheduler) (scenarios.Record, error) {
+	gate := &gate{scheduler: to, claim: int(claim.ID)}
+	ctx = retry.Instead(ctx, func() bool { return to.lose(gate.claim) })
+	answer, err := load.Resend(owner.Run.Retries, func() (attempt load.Answer, err error) {
 		err = intercept.Run(ctx, gate, func(ctx context.Context) (err error) {
-			attempt, err = s.Joined.Claim(ctx, claim)
+			attempt, err = owner.Session.Claim(ctx, claim)
 			return err
 		})
 		return attempt, err
@@ -52,44 +42,15 @@ func (s hookedSale) Claim(ctx context.Context, number int) (scenarios.Record, er
 	if err != nil {
 		err = fmt.Errorf("%w; check that the server is up, and that nothing else changes the sale", err)
 	}
-	return scenarios.Record{Claim: claim, Outcome: answer.Outcome}, err
-}
-
-func (s hookedSale) Cut() { s.Joined.Cut() }
-func (hookedSale) Close() {}
-
-func (s hookedSale) Judge(ctx context.Context, play *Play) error {
-	defer context.AfterFunc(ctx, s.Cut)()
-	audit, err := s.audit(ctx)
-	if err != nil {
-		return fmt.Errorf("the audit failed: %w", err)
-	}
-	checker := check.New(spec.Rules{Scenario: s.Joined.About.Scenario, Stock: s.Joined.About.Stock})
-	for _, record := range play.Records {
-		checker.Add(record)
-	}
-	play.Audit, play.Findings = &audit, checker.Finish(&audit)
-	return nil
-}
-
-// audit lets any consumer do its work first, outside the ordering.
-func (s hookedSale) audit(ctx context.Context) (scenarios.Audit, error) {
-	if work := s.Joined.Background(); work != nil {
-		running := consumer.Start(work.Consume)
-		defer running.Stop()
-		if _, err := running.Drain(ctx, work.Backlog); err != nil {
-			return scenarios.Audit{}, err
-		}
-	}
-	return s.Joined.Audit(ctx)
+	return answer.Record(claim), err
 }
 
 // gate is the intercept.Gate and Watcher of one claim.
 type gate struct {
-	board  *Board
-	claim  int
-	coming Command
-	ticket *Ticket
+	scheduler *Scheduler
+	claim     int
+	coming    Command
+	ticket    *Ticket
 }
 
 func (g *gate) Coming(s intercept.Statement) {
@@ -97,7 +58,7 @@ func (g *gate) Coming(s intercept.Statement) {
 }
 
 func (g *gate) Before(bool) scenarios.Fault {
-	g.ticket, g.coming = g.board.Hold(g.claim, g.coming), Command{}
+	g.ticket, g.coming = g.scheduler.Hold(g.claim, g.coming), Command{}
 	return g.ticket.Await()
 }
 

@@ -7,8 +7,8 @@ import (
 	"seckill/scenarios"
 )
 
-// Survey is what a number of orderings showed.
-type Survey struct {
+// Summary is what a number of orderings showed.
+type Summary struct {
 	Orderings, Broken int
 	Rules             map[scenarios.Rule]int // how many orderings broke each
 
@@ -17,20 +17,20 @@ type Survey struct {
 	Stopped, Retried bool
 
 	Interrupted bool
-	Trouble     error // that ended it early, if the caller wants its orderings all the same
+	Failure     error // that ended it early, if the caller wants its orderings all the same
 
 	// Differed is true if the claims did not repeat themselves when an ordering was taken up again.
-	// Content is true if the search ended early, since it had found a break.
-	Differed, Content bool
+	// EndedAtBreak is true if the search ended early, since it had found a break.
+	Differed, EndedAtBreak bool
 	// Unanswered is how many orderings had a claim whose reply was neither a grant nor a refusal.
 	Unanswered int
 
 	// Shown is the shortest broken ordering, or else the first that interleaves most.
-	Shown *Play
+	Shown *Ordering
 }
 
 // Add counts one ordering.
-func (s *Survey) Add(p *Play) {
+func (s *Summary) Add(p *Ordering) {
 	if s.Rules == nil {
 		s.Rules, s.Shown = map[scenarios.Rule]int{}, p
 	}
@@ -45,17 +45,17 @@ func (s *Survey) Add(p *Play) {
 		s.Rules[rule]++
 	}
 	s.Orderings, s.Broken = s.Orderings+1, s.Broken+min(len(broken), 1)
-	if p.Findings.Outcomes.Errors() > 0 {
+	if p.Verdict.Found.Outcomes.Errors() > 0 {
 		s.Unanswered++
 	}
 }
 
 // Exhaustive reports whether every ordering was tried.
-func (s *Survey) Exhaustive() bool {
-	return !s.Stopped && !s.Retried && !s.Interrupted && !s.Differed && !s.Content && s.Trouble == nil
+func (s *Summary) Exhaustive() bool {
+	return !s.Stopped && !s.Retried && !s.Interrupted && !s.Differed && !s.EndedAtBreak && s.Failure == nil
 }
 
-func switches(p *Play) int {
+func switches(p *Ordering) int {
 	return len(slices.CompactFunc(p.Order(), func(a, b Move) bool { return a.Claim == b.Claim })) - 1
 }
 
@@ -64,8 +64,8 @@ func switches(p *Play) int {
 // ordering avoids it. Cancelling ctx ends the search early.
 //
 // The orderings of an opaque source are slow, so once one has broken, none with more switches is tried.
-func (t *Table) Search(ctx context.Context, limit int, progress func(orderings int)) (s Survey, _ error) {
-	// Play makes no switch of its own, so a branch has its parent's, or one more.
+func (e *Explorer) Search(ctx context.Context, limit int, progress func(orderings int)) (s Summary, _ error) {
+	// Try makes no switch of its own, so a branch has its parent's, or one more.
 	level, next := []branch{{}}, []branch(nil)
 	for len(level) > 0 {
 		s.Stopped, s.Interrupted = s.Orderings == limit, s.Orderings > 0 && ctx.Err() != nil
@@ -73,7 +73,7 @@ func (t *Table) Search(ctx context.Context, limit int, progress func(orderings i
 			break
 		}
 		taken := level[0]
-		p, err := t.Play(ctx, taken.order())
+		p, err := e.Try(ctx, taken.order())
 		if p == nil {
 			return s, err
 		}
@@ -82,15 +82,15 @@ func (t *Table) Search(ctx context.Context, limit int, progress func(orderings i
 
 		level = level[1:]
 		if err == nil && taken.isFollowedBy(p) {
-			free, costly := t.branches(p, taken, &s)
+			free, costly := e.branches(p, taken, &s)
 			level, next = append(level, free...), append(next, costly...)
 			level, next = level[:min(len(level), limit)], next[:min(len(next), limit)] // more would never be reached
 		} else {
 			s.Differed = true
 		}
 
-		if len(level) == 0 && s.Broken > 0 && t.Source.Opaque() {
-			s.Content = len(next) > 0
+		if len(level) == 0 && s.Broken > 0 && e.Opaque {
+			s.EndedAtBreak = len(next) > 0
 		} else if len(level) == 0 {
 			level, next = next, nil
 		}

@@ -9,6 +9,7 @@ import (
 
 	"seckill/internal/intercept"
 	"seckill/internal/intercept/explore"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
@@ -56,25 +57,26 @@ func (c *counter) Audit(context.Context) (scenarios.Audit, error) {
 	return scenarios.Audit{Issued: min(c.value, 1)}, nil
 }
 
-func (*counter) Close() {}
-
-func tableOf(c *counter, users ...string) *explore.Table {
-	about := scenarios.Sale{Scenario: scenarios.Stock, Stock: 1}
-	return &explore.Table{Source: explore.Hooks{Joined: &target.Sale{Session: c, About: about}}, Users: users}
+func explorerOf(c *counter, users ...string) *explore.Explorer {
+	session := target.NewSession(c.Claim, c.Audit)
+	session.Setup = c.Setup
+	join := func(context.Context, spec.Job, scenarios.Sale) (*target.Session, error) { return session, nil }
+	owner := &sale.Owner{Target: &target.Target{Join: join}, Run: &spec.Run{Load: spec.Load{Stock: 1}}, Job: spec.Job{Scenario: scenarios.Stock}}
+	return &explore.Explorer{Owner: owner, Source: explore.Hooks(owner), Users: users}
 }
 
-func search(t *testing.T, table *explore.Table, limit int) explore.Survey {
+func search(t *testing.T, explorer *explore.Explorer, limit int) explore.Summary {
 	t.Helper()
-	survey, err := table.Search(t.Context(), limit, func(int) {})
+	summary, err := explorer.Search(t.Context(), limit, func(int) {})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return survey
+	return summary
 }
 
 func TestSearchTriesEachOrderingOnce(t *testing.T) {
 	// Two claims of two commands interleave in 6 ways, and only the 2 serial ones are safe.
-	s := search(t, tableOf(&counter{}, "A", "B"), 100)
+	s := search(t, explorerOf(&counter{}, "A", "B"), 100)
 	if s.Orderings != 6 || s.Broken != 4 || s.Rules[scenarios.Oversells] != 4 || s.Stopped {
 		t.Errorf("GET then SET: %+v", s)
 	}
@@ -83,7 +85,7 @@ func TestSearchTriesEachOrderingOnce(t *testing.T) {
 	}
 
 	// Four claims of one command come in 4! orders.
-	s = search(t, tableOf(&counter{atomic: true}, "A", "B", "C", "D"), 100)
+	s = search(t, explorerOf(&counter{atomic: true}, "A", "B", "C", "D"), 100)
 	if s.Orderings != 24 || s.Broken != 0 || s.Stopped {
 		t.Errorf("INCR: %+v", s)
 	}
@@ -91,7 +93,7 @@ func TestSearchTriesEachOrderingOnce(t *testing.T) {
 
 func TestSearchSaysWhetherItsLimitLeftOrderingsOut(t *testing.T) {
 	for limit := 1; limit <= 7; limit++ {
-		s := search(t, tableOf(&counter{}, "A", "B"), limit)
+		s := search(t, explorerOf(&counter{}, "A", "B"), limit)
 		if s.Orderings != min(limit, 6) || s.Stopped != (limit < 6) {
 			t.Errorf("up to %d: %+v", limit, s)
 		}
@@ -101,28 +103,28 @@ func TestSearchSaysWhetherItsLimitLeftOrderingsOut(t *testing.T) {
 func TestSearchEndsWhenInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s, err := tableOf(&counter{}, "A", "B").Search(ctx, 100, func(int) { cancel() })
+	s, err := explorerOf(&counter{}, "A", "B").Search(ctx, 100, func(int) { cancel() })
 	if err != nil || !s.Interrupted || s.Orderings != 1 {
 		t.Errorf("%+v, %v", s, err)
 	}
 }
 
 func TestALostReplyBreaksAtomicCodeOnlyWithAResend(t *testing.T) {
-	table := tableOf(&counter{atomic: true}, "A", "B")
-	table.Faults = []scenarios.Fault{scenarios.LostReply}
-	// Each of the 2 orders is played with no fault, and with one at either step.
-	if s := search(t, table, 100); s.Orderings != 6 || s.Broken != 0 {
+	explorer := explorerOf(&counter{atomic: true}, "A", "B")
+	explorer.Faults = []scenarios.Fault{scenarios.LostReply}
+	// Each of the 2 orders is tried with no fault, and with one at either step.
+	if s := search(t, explorer, 100); s.Orderings != 6 || s.Broken != 0 {
 		t.Errorf("with no resend: %+v", s)
 	}
 
-	table.Source = explore.Hooks{Joined: table.Source.(explore.Hooks).Joined, Retries: 1}
-	s := search(t, table, 100)
+	explorer.Owner.Run.Retries = 1
+	s := search(t, explorer, 100)
 	if s.Rules[scenarios.Undersells] == 0 || s.Shown.Steps[0].Reply != "(lost)" {
 		t.Errorf("with a resend: %+v, showing %+v", s, s.Shown)
 	}
 }
 
-func TestPlayFollowsAnOrderAndThenRunsOn(t *testing.T) {
+func TestTryFollowsAnOrderAndThenRunsOn(t *testing.T) {
 	for _, tc := range []struct {
 		order  []explore.Move
 		steps  string
@@ -132,25 +134,25 @@ func TestPlayFollowsAnOrderAndThenRunsOn(t *testing.T) {
 		{[]explore.Move{{Claim: 2}, {Claim: 1}}, "[2 GET 1 GET 1 SET granted 2 SET granted]", true},
 		{[]explore.Move{{Claim: 1, Fault: scenarios.Crash}}, "[1:crash GET unknown 2 GET 2 SET granted]", false},
 	} {
-		play, err := tableOf(&counter{}, "A", "B").Play(t.Context(), tc.order)
+		ordering, err := explorerOf(&counter{}, "A", "B").Try(t.Context(), tc.order)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var words []string
-		for _, step := range play.Steps {
+		for _, step := range ordering.Steps {
 			words = append(words, step.String(), step.Text)
 			if step.Outcome != nil {
 				words = append(words, step.Outcome.String())
 			}
 		}
-		if fmt.Sprint(words) != tc.steps || slices.Contains(play.Broken(), scenarios.Oversells) != tc.broken {
-			t.Errorf("%v gave %v, which broke %v", tc.order, words, play.Broken())
+		if fmt.Sprint(words) != tc.steps || slices.Contains(ordering.Broken(), scenarios.Oversells) != tc.broken {
+			t.Errorf("%v gave %v, which broke %v", tc.order, words, ordering.Broken())
 		}
 	}
 }
 
 func TestAMoveOfAClaimThatHasEndedIsBadInput(t *testing.T) {
-	_, err := tableOf(&counter{atomic: true}, "A", "B").Play(t.Context(), []explore.Move{{Claim: 1}, {Claim: 1}})
+	_, err := explorerOf(&counter{atomic: true}, "A", "B").Try(t.Context(), []explore.Move{{Claim: 1}, {Claim: 1}})
 	if bad, ok := errors.AsType[spec.BadInput](err); !ok || bad.Setting != "order" {
 		t.Errorf("got %v", err)
 	}

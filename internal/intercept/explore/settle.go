@@ -29,22 +29,22 @@ type suspense struct {
 	changed   <-chan struct{}
 }
 
-// settle returns when each claim has ended, has a command on the board, or waits for another claim.
-func (p *player) settle(ctx context.Context) {
+// settle returns when each claim has ended, has a command at the scheduler, or waits for another claim.
+func (p *attempt) settle(ctx context.Context) {
 	for atRest := false; !atRest && ctx.Err() == nil; {
-		s := p.board.proceed(p.Source.Opaque())
+		s := p.scheduler.proceed(p.Opaque)
 		p.stirred = s.changed
 		if s.claims == 0 {
 			return
 		}
 		if p.staysQuiet(ctx, s) {
-			atRest = p.board.stopWaiting(s)
+			atRest = p.scheduler.stopWaiting(s)
 		}
 	}
 }
 
 // proceed lets a minor command go, unless a claim is busy: with one at a time, it is clear whose the next command is.
-func (b *Board) proceed(opaque bool) suspense {
+func (b *Scheduler) proceed(opaque bool) suspense {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, c := range b.claimants {
@@ -77,12 +77,12 @@ func (b *Board) proceed(opaque bool) suspense {
 	return s
 }
 
-// isPending reports whether it is up to a claim or its server, and not to the board, what it does next.
-func (b *Board) isPending(c *claimant) bool {
+// isPending reports whether it is up to a claim or its server, and not to the scheduler, what it does next.
+func (b *Scheduler) isPending(c *claimant) bool {
 	return !c.ended && (b.has(c, sent, blocked) || !b.has(c, held, woken))
 }
 
-func (b *Board) nextMinor() *Ticket {
+func (b *Scheduler) nextMinor() *Ticket {
 	if slices.ContainsFunc(b.claimants, func(c *claimant) bool { return c.busy }) {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (b *Board) nextMinor() *Ticket {
 }
 
 // situation is how far each claim has got, whichever claim that is.
-func (b *Board) situation() string {
+func (b *Scheduler) situation() string {
 	var all []string
 	for _, c := range b.claimants {
 		all = append(all, fmt.Sprint(c.trail, c.ended, b.has(c, held), b.has(c, sent), b.has(c, blocked), b.has(c, woken)))
@@ -104,9 +104,9 @@ func (b *Board) situation() string {
 }
 
 // staysQuiet waits, and reports whether the claims in suspense seem to wait for another.
-func (p *player) staysQuiet(ctx context.Context, s suspense) bool {
+func (p *attempt) staysQuiet(ctx context.Context, s suspense) bool {
 	if s.certain {
-		return isQuietFor(ctx, s.changed, PlayLimit)
+		return isQuietFor(ctx, s.changed, OrderingLimit)
 	}
 	if len(s.probes) == s.claims {
 		if !isQuietFor(ctx, s.changed, time.Millisecond) {
@@ -154,7 +154,7 @@ func areBlocked(ctx context.Context, probes []func(context.Context) (bool, error
 }
 
 // stopWaiting takes the commands at the server for blocked. It reports false if there is more to do first.
-func (b *Board) stopWaiting(s suspense) (atRest bool) {
+func (b *Scheduler) stopWaiting(s suspense) (atRest bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.changed != s.changed {

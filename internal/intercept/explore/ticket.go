@@ -18,11 +18,11 @@ const (
 	done
 )
 
-// Ticket is one command's place on the board.
+// Ticket is one command's place at the scheduler.
 type Ticket struct {
 	Command
-	board *Board
-	owner *claimant
+	scheduler *Scheduler
+	owner     *claimant
 
 	stage stage
 	fault scenarios.Fault
@@ -39,7 +39,7 @@ func (t *Ticket) Await() scenarios.Fault {
 
 // Answer takes the reply, and returns when the claim may have it. Text is the command's, if that was not known before.
 func (t *Ticket) Answer(text, reply string) {
-	t.board.mu.Lock()
+	t.scheduler.mu.Lock()
 	t.Text, t.reply = cmp.Or(t.Text, text), reply
 	if t.fault == scenarios.LostReply {
 		t.reply = "(lost)"
@@ -49,22 +49,22 @@ func (t *Ticket) Answer(text, reply string) {
 	} else {
 		t.finish()
 	}
-	t.board.announce()
-	t.board.mu.Unlock()
+	t.scheduler.announce()
+	t.scheduler.mu.Unlock()
 
 	<-t.deliverable
 }
 
 // Abandon is for a command whose connection has ended.
 func (t *Ticket) Abandon() {
-	t.board.mu.Lock()
-	defer t.board.mu.Unlock()
+	t.scheduler.mu.Lock()
+	defer t.scheduler.mu.Unlock()
 	t.reply = cmp.Or(t.reply, "(the connection was closed)")
 	t.finish()
-	t.board.announce()
+	t.scheduler.announce()
 }
 
-// finish takes the command off the board, and lets it run its course.
+// finish takes the command from the scheduler, and lets it run its course.
 func (t *Ticket) finish() {
 	if t.stage == done {
 		return
@@ -74,5 +74,5 @@ func (t *Ticket) finish() {
 	}
 	close(t.deliverable)
 	t.stage = done
-	t.board.tickets = slices.DeleteFunc(t.board.tickets, func(other *Ticket) bool { return other == t })
+	t.scheduler.tickets = slices.DeleteFunc(t.scheduler.tickets, func(other *Ticket) bool { return other == t })
 }

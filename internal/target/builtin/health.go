@@ -54,7 +54,7 @@ func (s *session) Restart(ctx context.Context) error {
 		}
 	}
 
-	if _, setupResets := s.owner.(script); setupResets {
+	if s.target.run.Script != nil { // its set-up would make the sale afresh
 		return nil
 	}
 	return s.Setup(ctx) // as an application does that finds its keys gone
@@ -62,7 +62,7 @@ func (s *session) Restart(ctx context.Context) error {
 
 // Watch leaves out servers that seckill started: nobody else uses them, and what
 // a restart fault does there is to be judged.
-func (s *session) Watch(ctx context.Context) func(context.Context) target.Doubt {
+func (s *session) Watch(ctx context.Context) func(context.Context) target.Disturbance {
 	var watched []store.LossCheck
 	for _, clients := range s.clients {
 		if clients.Watch != nil {
@@ -70,20 +70,17 @@ func (s *session) Watch(ctx context.Context) func(context.Context) target.Doubt 
 		}
 	}
 
-	return func(ctx context.Context) target.Doubt {
+	return func(ctx context.Context) target.Disturbance {
 		if s.lost() {
-			return target.Doubt{}
+			return target.Disturbance{}
 		}
 		for _, check := range watched {
 			if cause := check(ctx); cause != "" {
 				s.follow(ctx)
-				return target.Doubt{Cause: cause, Rules: scenarios.Rules()}
+				return target.Disturbance{Cause: cause, Rules: scenarios.Rules()}
 			}
 		}
-		if own, ok := s.owner.(script); ok {
-			return own.Doubt()
-		}
-		return target.Doubt{}
+		return target.Disturbance{}
 	}
 }
 

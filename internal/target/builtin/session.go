@@ -23,14 +23,6 @@ type (
 	remover  interface{ Remove(context.Context) error }
 	emptier  interface{ Empty(context.Context) error }
 	listener interface{ Listen(context.Context) error }
-
-	// script is a user's own, whose replies are worth showing. Its set-up makes the sale afresh.
-	script interface {
-		Answer(context.Context, scenarios.Claim) (load.Answer, error)
-		Doubt() target.Doubt
-		target.Tracer
-		target.Inspector
-	}
 )
 
 // session is a strategy joined to one sale: once to claim, and once for everything else.
@@ -43,17 +35,32 @@ type session struct {
 	clients []*store.SaleClients
 
 	claimer, owner scenarios.Strategy
-	claim          load.Func
 	listening      *consumer.Consumer
 }
 
-func (t *stores) Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (target.Session, error) {
+func (t *stores) Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (*target.Session, error) {
 	entry, _ := t.find(job) // Reach has found it
 	var servers []*server
 	for _, name := range job.Uses {
 		servers = append(servers, t.servers[name])
 	}
-	return t.join(ctx, entry, servers, sale)
+	s, err := t.join(ctx, entry, servers, sale)
+	if err != nil {
+		return nil, err
+	}
+
+	f := target.NewSession(load.Plain(s.claimer.Claim), s.Audit)
+	f.Setup, f.Reset, f.Watch, f.Warm, f.Ping, f.Restart = s.Setup, s.Reset, s.Watch, s.Warm, s.Ping, s.Restart
+	f.Cut, f.Close, f.Remove = s.Cut, s.Close, s.Remove
+	f.Server = &target.Server{Answers: s.Answers, GiveUp: s.GiveUp}
+	f.Background, _ = s.owner.(scenarios.Background)
+	if t.extend != nil {
+		t.extend(f, s.claimer, s.owner)
+	}
+	if s.clients[0].IgnoresDeadlines {
+		f.Claim = onTime(f.Claim)
+	}
+	return f, nil
 }
 
 func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*server, sale scenarios.Sale) (*session, error) {
@@ -69,18 +76,7 @@ func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*ser
 	}
 
 	s.claimer, s.owner = entry.Join(claims, sale), entry.Join(admin, sale)
-	s.claim = load.Plain(s.claimer.Claim)
-	if own, ok := s.claimer.(script); ok {
-		s.claim = own.Answer
-	}
-	if s.clients[0].IgnoresDeadlines {
-		s.claim = onTime(s.claim)
-	}
 	return s, nil
-}
-
-func (s *session) Claim(ctx context.Context, c scenarios.Claim) (load.Answer, error) {
-	return s.claim(ctx, c)
 }
 
 // retry repeats a step that does no harm twice, for as long as its error will pass by itself.
@@ -91,9 +87,6 @@ func (s *session) retry(ctx context.Context, step func(context.Context) error) e
 }
 
 func (s *session) Setup(ctx context.Context) error {
-	if _, ok := s.owner.(script); ok { // it may run a command of the user's, which an interruption must end
-		return s.owner.Setup(ctx)
-	}
 	// A set-up that was abandoned could still land, after the clean-up.
 	return s.retry(ctx, func(ctx context.Context) error { return s.owner.Setup(context.WithoutCancel(ctx)) })
 }
@@ -104,24 +97,6 @@ func (s *session) Audit(ctx context.Context) (audit scenarios.Audit, err error) 
 		return err
 	})
 	return audit, err
-}
-
-func (s *session) Inspect(ctx context.Context) (target.Inspection, error) {
-	if own, ok := s.owner.(script); ok {
-		return own.Inspect(ctx)
-	}
-	return target.Inspection{}, nil
-}
-
-func (s *session) Trace(show func(target.Exchange)) {
-	if own, ok := s.claimer.(script); ok {
-		own.Trace(show)
-	}
-}
-
-func (s *session) Background() scenarios.Background {
-	work, _ := s.owner.(scenarios.Background)
-	return work
 }
 
 func (s *session) Warm(ctx context.Context) (err error) {

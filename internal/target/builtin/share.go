@@ -62,7 +62,7 @@ func (s *session) grantOne(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, store.AdminLimit)
 	defer cancel()
-	_, err := s.Claim(ctx, scenarios.Claim{User: "proof"})
+	_, err := s.claimer.Claim(ctx, scenarios.Claim{User: "proof"})
 	return err
 }
 

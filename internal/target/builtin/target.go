@@ -26,13 +26,24 @@ func InCatalogue(job spec.Job) (catalogue.Entry, bool) {
 	return catalogue.Find(job.Scenario, job.Backend, job.Strategy)
 }
 
+// Extension adds to a session what its strategy can do beyond the Strategy interface.
+// That is joined to the sale twice: once to claim, and once for everything else.
+type Extension func(session *target.Session, claimer, owner scenarios.Strategy)
+
 // Open is a target.Opener.
-func (find Finder) Open(run *spec.Run, load store.Load, out console.Console) (target.Target, error) {
-	return &stores{run: run, load: load, out: out, find: find, servers: map[scenarios.Backend]*server{}}, nil
+func (find Finder) Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
+	return find.OpenExtended(nil, run, load, out), nil
+}
+
+// OpenExtended is Open for strategies that can do more.
+func (find Finder) OpenExtended(extend Extension, run *spec.Run, load store.Load, out console.Console) *target.Target {
+	t := &stores{run: run, load: load, out: out, find: find, extend: extend, servers: map[scenarios.Backend]*server{}}
+	servers := &target.Servers{Start: t.Start, Offer: t.Offer, Accept: t.Accept}
+	return &target.Target{Reach: t.Reach, Join: t.Join, Close: t.Close, Servers: servers}
 }
 
 // OpenOne returns the target of a run with a single strategy, once that is ready.
-func OpenOne(ctx context.Context, run *spec.Run, entry catalogue.Entry, load store.Load, out console.Console) (target.Target, target.Info, error) {
+func OpenOne(ctx context.Context, run *spec.Run, entry catalogue.Entry, load store.Load, out console.Console) (*target.Target, target.Info, error) {
 	t, _ := Finder(func(spec.Job) (catalogue.Entry, bool) { return entry, true }).Open(run, load, out) // it cannot fail
 	info, err := t.Reach(ctx, run.Jobs[0])
 	if err != nil {
@@ -44,10 +55,11 @@ func OpenOne(ctx context.Context, run *spec.Run, entry catalogue.Entry, load sto
 
 // stores is the target: a run's servers, each open while a job still needs it.
 type stores struct {
-	run  *spec.Run
-	load store.Load
-	out  console.Console
-	find Finder
+	run    *spec.Run
+	load   store.Load
+	out    console.Console
+	find   Finder
+	extend Extension // may be nil
 
 	announces bool // what it skips, as it does from Start on
 	servers   map[scenarios.Backend]*server

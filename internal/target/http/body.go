@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"seckill/internal/target/reply"
+	"seckill/internal/traffic/load"
 )
 
 // decode returns the reply that was read, with its body unpacked and in UTF-8.
@@ -66,7 +67,7 @@ func unpack(body []byte, coding string) ([]byte, error) {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge) || len(plain) > largestReply:
 		return nil, errHugeReply
 	case err != nil:
-		return nil, fmt.Errorf("the reply's body is not the %s that its Content-Encoding says", coding)
+		return nil, load.Diagnosis("the reply's body is not the " + coding + " that its Content-Encoding says")
 	}
 	return plain, nil
 }
@@ -101,9 +102,9 @@ func (c charset) decode(body []byte) (text []byte, garbled error) {
 	case whole && bytes.IndexByte(text, 0) < 0:
 		return text, nil
 	case c.name == "":
-		return text, errors.New("the reply's body is not UTF-8 text, and its Content-Type declares no charset; " +
+		return text, load.Diagnosis("the reply's body is not UTF-8 text, and its Content-Type declares no charset; " +
 			"have the service declare it, or test only the status and headers")
 	}
-	return text, fmt.Errorf("the reply's body cannot be read in the charset that it declares, %.40s; "+
-		"correct its Content-Type, or test only the status and headers", c.name)
+	return text, load.Diagnosis(fmt.Sprintf("the reply's body cannot be read in the charset that it declares, %.40s; "+
+		"correct its Content-Type, or test only the status and headers", c.name))
 }

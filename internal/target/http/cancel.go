@@ -52,8 +52,8 @@ func (c *cancelStep) read(r reply.Reply) scenarios.Outcome {
 	return scenarios.Failed
 }
 
-// canceller returns what cancels the claim's grant. Its clicks overlap, so each has a trip of its own.
-func (t trip) canceller(missing *reply.Capture) load.CancelFunc {
+// canceller returns what cancels the claim's grant. Its clicks overlap, so each has a conversation of its own.
+func (t conversation) canceller(missing *reply.Capture) load.CancelFunc {
 	return func(ctx context.Context) (outcome scenarios.Outcome, err error) {
 		if missing != nil {
 			return scenarios.Failed, fmt.Errorf("capture %s found no %s in the grant's reply", missing.Name, missing.Source)
@@ -64,7 +64,7 @@ func (t trip) canceller(missing *reply.Capture) load.CancelFunc {
 		sendErr := click.send(ctx, t.cancel.name, t.cancel.request, func(r reply.Reply) {
 			outcome = t.cancel.read(r)
 			if outcome != scenarios.Granted {
-				err = fmt.Errorf("the reply is '%d %.200s'", r.Status, click.excerpt(r).Text)
+				err = load.UnwantedReply{Problem: "the reply is", Reply: *click.excerpt(r)}
 			}
 		})
 		if _, neverSent := errors.AsType[unsent](sendErr); neverSent {

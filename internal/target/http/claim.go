@@ -20,23 +20,23 @@ const (
 	slowestPoll = 250 * time.Millisecond
 )
 
-var errStillQueued = errors.New("the claim stayed queued until --timeout; raise that, or check that the queue is being worked on")
+var errStillQueued = load.Diagnosis("the claim stayed queued until --timeout; raise that, or check that the queue is being worked on")
 
 // claim is one sending of a claim's own request, on its way to an outcome.
 type claim struct {
-	trip   // a copy, which keeps both off the heap
-	answer load.Answer
-	err    error
-	queued bool
+	conversation // a copy, which keeps both off the heap
+	answer       load.Answer
+	err          error
+	queued       bool
 }
 
 // Claim is for a claim without before steps.
-func (s *sale) Claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
-	t := s.tripOf(planned)
+func (s *session) Claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
+	t := s.conversationOf(planned)
 	return t.claim(ctx, planned)
 }
 
-func (t *trip) claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
+func (t *conversation) claim(ctx context.Context, planned scenarios.Claim) (load.Answer, error) {
 	// Clicks that overlap have ids in a row, so they reach different instances.
 	instance := t.requests[planned.ID%int64(len(t.requests))]
 	if intercept.PassageOf(ctx) == nil {
@@ -46,8 +46,8 @@ func (t *trip) claim(ctx context.Context, planned scenarios.Claim) (load.Answer,
 }
 
 // askAmidFaults makes the claim one command to intercept, polls and all. It takes
-// a copy of the trip, so that those of other claims need not be on the heap.
-func (t trip) askAmidFaults(ctx context.Context, instance *request.Template) (answer load.Answer, err error) {
+// a copy of the conversation, so that those of other claims need not be on the heap.
+func (t conversation) askAmidFaults(ctx context.Context, instance *request.Template) (answer load.Answer, err error) {
 	err = intercept.Request(ctx, func(ctx context.Context) (err error) {
 		answer, err = t.ask(ctx, instance)
 		return err
@@ -58,8 +58,8 @@ func (t trip) askAmidFaults(ctx context.Context, instance *request.Template) (an
 	return answer, err
 }
 
-func (t *trip) ask(ctx context.Context, instance *request.Template) (load.Answer, error) {
-	c := claim{trip: *t}
+func (t *conversation) ask(ctx context.Context, instance *request.Template) (load.Answer, error) {
+	c := claim{conversation: *t}
 	if err := c.send(ctx, "claim", instance, c.readFirst); err != nil {
 		if _, ok := errors.AsType[unsent](err); ok {
 			return load.Answer{Outcome: scenarios.Failed}, err

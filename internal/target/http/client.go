@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"seckill/internal/sys/sockets"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
+	"seckill/internal/traffic/load"
 	"seckill/internal/traffic/pool"
 )
 
@@ -76,7 +76,7 @@ func (c *client) dial(ctx context.Context) (*connection, error) {
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = conn.Close()
 			if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-				err = fmt.Errorf("%w; give --cacert or --insecure", err)
+				err = load.Diagnosis(err.Error() + "; give --cacert or --insecure")
 			}
 			return nil, err
 		}
@@ -147,8 +147,8 @@ func (conn *connection) stillOpen() bool {
 // filler appends a request to a buffer.
 type filler func(buffer []byte) []byte
 
-// do sends one request, in a volley unless that is nil. The reply is valid only during the call of read.
-func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *volley, read func(reply.Reply)) error {
+// do sends one request, with its last byte held back unless v is nil. The reply is valid only during the call of read.
+func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *lastBytes, read func(reply.Reply)) error {
 	conn, err := c.take(ctx)
 	if err != nil {
 		return unsent{err}
@@ -166,7 +166,7 @@ func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *vo
 	return nil
 }
 
-func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, v *volley) (reply.Reply, error) {
+func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, v *lastBytes) (reply.Reply, error) {
 	if deadline, _ := ctx.Deadline(); !deadline.Equal(conn.deadline) {
 		conn.deadline = deadline
 		_ = conn.SetDeadline(deadline) // on a closed connection, the write fails too

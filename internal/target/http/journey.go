@@ -28,7 +28,7 @@ func (st step) bad(err error) error {
 	return spec.BadInput{Setting: st.setting, Line: st.line, Err: fmt.Errorf("step %s: %w", st.name, err)}
 }
 
-func (s *sale) Journey() (j load.Journey) {
+func (s *session) Journey() (j load.Journey) {
 	if len(s.logIn) > 0 {
 		j.LogIn = s.logInUser
 	}
@@ -38,8 +38,8 @@ func (s *sale) Journey() (j load.Journey) {
 	return j
 }
 
-func (s *sale) logInUser(ctx context.Context, user string) (timed []load.Step, err error) {
-	t := s.newTrip(user)
+func (s *session) logInUser(ctx context.Context, user string) (timed []load.Step, err error) {
+	t := s.newConversation(user)
 	for _, st := range s.logIn {
 		began := time.Now()
 		sendErr := t.send(ctx, st.name, st.request, func(r reply.Reply) { err = t.pass(st, r) })
@@ -48,7 +48,7 @@ func (s *sale) logInUser(ctx context.Context, user string) (timed []load.Step, e
 		}
 		timed = append(timed, load.Step{Name: st.name, Took: time.Since(began)})
 	}
-	t.visitor.captured = t.captured
+	t.browser.captured = t.captured
 	return timed, nil
 }
 
@@ -60,7 +60,7 @@ func nameOf(user string) string {
 }
 
 // pass takes a step's captures, or says why the step has failed.
-func (t *trip) pass(st step, r reply.Reply) error {
+func (t *conversation) pass(st step, r reply.Reply) error {
 	var problem string
 	if r.Status < 200 || r.Status >= 400 {
 		problem = "the reply is"
@@ -69,12 +69,12 @@ func (t *trip) pass(st step, r reply.Reply) error {
 	} else {
 		return nil
 	}
-	return fmt.Errorf("%s '%d %.200s'", problem, r.Status, t.excerpt(r).Text)
+	return load.UnwantedReply{Problem: problem, Reply: *t.excerpt(r)}
 }
 
 // approach sends a claim's before steps, up to the first that ends it.
-func (s *sale) approach(ctx context.Context, planned scenarios.Claim) load.Approach {
-	t := s.tripOf(planned)
+func (s *session) approach(ctx context.Context, planned scenarios.Claim) load.Approach {
+	t := s.conversationOf(planned)
 	a := load.Approach{Claim: t.claim}
 
 	for _, st := range s.before {
@@ -96,7 +96,7 @@ func (s *sale) approach(ctx context.Context, planned scenarios.Claim) load.Appro
 		a.Reserved = a.Reserved || !neverSent && refusal.Reply == nil && status/100 != 4
 		switch {
 		case failure != nil:
-			return ended(a, load.Answer{Outcome: scenarios.Failed}, fmt.Errorf("step %s: %w", st.name, failure))
+			return ended(a, load.Answer{Outcome: scenarios.Failed}, load.StepError{Step: st.name, Err: failure})
 		case refusal.Reply != nil:
 			return ended(a, refusal, nil)
 		}
@@ -112,7 +112,7 @@ func ended(a load.Approach, answer load.Answer, err error) load.Approach {
 
 // refusalIn returns the answer of a step's reply that meets a condition which the user gave
 // for a refusal, or for shedding. Of any other reply it returns the zero answer.
-func (t *trip) refusalIn(r reply.Reply) load.Answer {
+func (t *conversation) refusalIn(r reply.Reply) load.Answer {
 	reading, _ := t.rules.Read(r) // a reply that cannot be read meets nothing
 	turnedAway := reading.Outcome.Decided() && reading.Outcome != scenarios.Granted || reading.Outcome == scenarios.Shed
 	if !reading.Given || !turnedAway && reading.AlsoMet == scenarios.Unknown {

@@ -11,9 +11,9 @@ import (
 )
 
 // Strike takes nil for no faults.
-func (s *sale) Strike(gates intercept.Gates) (end func() error) {
+func (s *session) Strike(gates intercept.Gates) (end func() error) {
 	var seen atomic.Bool
-	s.rig.Proxy.Handle(func(command proxy.Command) proxy.Ticket {
+	s.environment.Proxy.Handle(func(command proxy.Command) proxy.Ticket {
 		seen.Store(true)
 		if gates == nil {
 			return nil
@@ -22,9 +22,9 @@ func (s *sale) Strike(gates intercept.Gates) (end func() error) {
 	})
 
 	return func() error {
-		s.rig.Proxy.Handle(nil)
+		s.environment.Proxy.Handle(nil)
 		if !seen.Load() {
-			return s.rig.Blame(target.ErrNoCommand)
+			return s.environment.Blame(target.ErrNoCommand)
 		}
 		return nil
 	}
@@ -45,6 +45,6 @@ func (g *gated) Answer(reply proxy.Reply) (deliver bool) {
 
 func (*gated) Abandon() {}
 
-func (s *sale) MaskCommand(text string) string {
-	return redact.Pieces(s.Mask(text), s.secrets, s.users.secrets, s.visitors.secrets())
+func (s *session) MaskCommand(text string) string {
+	return redact.Pieces(s.Mask(text), s.secrets, s.users.secrets, s.browsers.secrets())
 }

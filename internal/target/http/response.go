@@ -10,21 +10,23 @@ import (
 	"strings"
 	"time"
 
+	"seckill/internal/traffic/load"
+
 	"github.com/valyala/fasthttp"
 )
 
 var (
 	errNoReply   = errors.New("no complete reply within --timeout")
 	errCut       = errors.New("the connection was closed before the reply was complete")
-	errHugeReply = fmt.Errorf("the reply is over the limit of %d KiB, or its headers are over %d KiB",
-		largestReply>>10, largestHeader>>10)
-	errNotHTTP = errors.New("the reply is not HTTP/1.1; check the port, and http:// against https://")
-	errNotKept = errors.New("the server closed a connection after a reply that did not say it would; " +
+	errHugeReply = load.Diagnosis(fmt.Sprintf("the reply is over the limit of %d KiB, or its headers are over %d KiB",
+		largestReply>>10, largestHeader>>10))
+	errNotHTTP = load.Diagnosis("the reply is not HTTP/1.1; check the port, and http:// against https://")
+	errNotKept = load.Diagnosis("the server closed a connection after a reply that did not say it would; " +
 		"if it always does, give -H 'Connection: close'")
-	errLengths  = errors.New("the reply has two different Content-Length headers")
-	errTransfer = errors.New("the reply has a Transfer-Encoding other than chunked")
-	errChunk    = errors.New("the reply says that it is chunked, and a chunk is malformed")
-	errHeaders  = errors.New("the reply's status line or one of its headers is malformed")
+	errLengths  = load.Diagnosis("the reply has two different Content-Length headers")
+	errTransfer = load.Diagnosis("the reply has a Transfer-Encoding other than chunked")
+	errChunk    = load.Diagnosis("the reply says that it is chunked, and a chunk is malformed")
+	errHeaders  = load.Diagnosis("the reply's status line or one of its headers is malformed")
 )
 
 // readResponse reads a reply into conn.response. Its errors quote nothing of the reply.

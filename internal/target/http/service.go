@@ -25,10 +25,10 @@ import (
 // site is the target: the service, and what its sales have in common.
 type site struct {
 	*service
-	load     spec.Load
-	clients  int // of this process
-	nextUser int64
-	rig      *Rig // nil in a worker
+	load        spec.Load
+	clients     int // of this process
+	nextUser    int64
+	environment *Environment // nil in a worker
 
 	// hunted is true if sales come in such numbers that they share their connections.
 	hunted        bool
@@ -42,7 +42,11 @@ type site struct {
 }
 
 // Open is the target.Opener of a run with a service.
-func Open(run *spec.Run, load store.Load, _ console.Console) (target.Target, error) {
+func Open(run *spec.Run, load store.Load, _ console.Console) (*target.Target, error) {
+	return openIn(nil, run, load)
+}
+
+func openIn(env *Environment, run *spec.Run, load store.Load) (*target.Target, error) {
 	s, err := compile(run.Service)
 	if err != nil {
 		return nil, err
@@ -51,10 +55,11 @@ func Open(run *spec.Run, load store.Load, _ console.Console) (target.Target, err
 	if run.Hunt > 0 {
 		first = lowestNumber + (first-lowestNumber)/2 // leaves room for half a billion users
 	}
-	return &site{service: s, load: run.Load, clients: load.Clients, nextUser: first, opened: time.Now(), hunted: run.Hunt > 0}, nil
+	b := &site{service: s, load: run.Load, clients: load.Clients, nextUser: first, environment: env, opened: time.Now(), hunted: run.Hunt > 0}
+	return &target.Target{Reach: b.Reach, Join: b.Join, Close: b.Close}, nil
 }
 
-// Reach touches nothing unless there is a rig to start, since the set-up may be what starts the service.
+// Reach touches nothing unless there is an environment to start, since the set-up may be what starts the service.
 func (b *site) Reach(ctx context.Context, _ spec.Job) (target.Info, error) {
 	var origins []string
 	for _, claim := range b.requests {
@@ -62,7 +67,7 @@ func (b *site) Reach(ctx context.Context, _ spec.Job) (target.Info, error) {
 			origins = append(origins, origin)
 		}
 	}
-	return target.Info{Server: strings.Join(origins, " + ")}, b.rig.up(ctx, b)
+	return target.Info{Server: strings.Join(origins, " + ")}, b.environment.up(ctx, b)
 }
 
 // Ping sends no request, which the service might count. A port that accepts
@@ -85,30 +90,30 @@ func (b *site) Close() {
 	}
 }
 
-// sale is one sale at the service.
-type sale struct {
+// session is one sale at the service.
+type session struct {
 	*site
 	about   scenarios.Sale
 	users   users
 	secrets []string // of the requests, apart from the accounts
 	pools   map[request.Origin]*client
 
-	visitors visitors
-	volley   *volley               // nil unless the first claims are held at their last bytes
-	show     func(target.Exchange) // nil unless the sale is traced
+	browsers  browsers
+	lastBytes *lastBytes            // nil unless the first claims are held at their last bytes
+	show      func(target.Exchange) // nil unless the sale is traced
 }
 
-func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (target.Session, error) {
-	s := &sale{site: b, about: about, secrets: slices.Clone(b.Secrets), pools: map[request.Origin]*client{}}
+func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (*target.Session, error) {
+	s := &session{site: b, about: about, secrets: slices.Clone(b.Secrets), pools: map[request.Origin]*client{}}
 	s.users = users{roster: roster{First: b.nextUser, Count: b.load.Users()}, service: b.service}
 	b.nextUser += s.users.Count
 	b.sales++
 	if b.hunted && b.Setup != "" && b.sales%2 == 0 { // beside a command, its wait costs little
-		s.volley = &volley{}
+		s.lastBytes = &lastBytes{}
 	}
 	if b.shared != nil {
 		s.pools, s.secrets = b.shared, b.sharedSecrets
-		return s, nil
+		return s.functions(), nil
 	}
 
 	for _, claim := range b.requests {
@@ -132,11 +137,22 @@ func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (target
 	if b.hunted {
 		b.shared, b.sharedSecrets = s.pools, s.secrets
 	}
-	return s, limits.CheckFiles(files)
+	return s.functions(), limits.CheckFiles(files)
+}
+
+func (s *session) functions() *target.Session {
+	f := target.NewSession(s.Claim, s.Audit)
+	f.Setup, f.Warm, f.Ping, f.Cut, f.Close = s.Setup, s.Warm, s.Ping, s.Cut, s.Close
+	f.Inspect, f.MayWriteLate, f.Mask, f.Trace, f.Journey = s.Inspect, true, s.Mask, s.Trace, s.Journey()
+	f.Users = &target.Users{Name: s.User, Export: s.ExportUsers, Import: s.ImportUsers}
+	if s.environment != nil && s.IsProxied() {
+		f.Proxy = &target.Proxy{Strike: s.Strike, MaskCommand: s.MaskCommand}
+	}
+	return f
 }
 
 // connect plans that many more connections to where a request goes.
-func (s *sale) connect(t *request.Template, conns int) {
+func (s *session) connect(t *request.Template, conns int) {
 	if s.pools[t.Origin] == nil {
 		s.pools[t.Origin] = newClient(t.Origin, s.addressOf(t.Origin), s.tls)
 	}
@@ -145,17 +161,17 @@ func (s *sale) connect(t *request.Template, conns int) {
 	s.secrets = append(s.secrets, t.Secrets...)
 }
 
-func (s *sale) command(line string) hook.Command {
+func (s *session) command(line string) hook.Command {
 	return hook.Command{Line: line, Limit: max(time.Minute, s.load.Timeout), Env: hook.Variables(s.load.Rich), Mask: s.Mask}
 }
 
 // Setup reads the accounts last, since the command may be what writes them.
-func (s *sale) Setup(ctx context.Context) error {
+func (s *session) Setup(ctx context.Context) error {
 	if s.Commands.Setup != "" {
 		command := s.command(s.Commands.Setup)
 		command.Mask = s.maskSetup
 		if err := command.Run(ctx, s.about); err != nil {
-			return s.rig.Blame(err)
+			return s.environment.Blame(err)
 		}
 	}
 	if s.accounts == nil {
@@ -171,7 +187,7 @@ func (s *sale) Setup(ctx context.Context) error {
 
 // Warm leaves it to the claims to meet a service that refuses, or that takes
 // only some connections: both are results.
-func (s *sale) Warm(ctx context.Context) error {
+func (s *session) Warm(ctx context.Context) error {
 	defer s.noteAnswer()
 	for _, c := range s.pools {
 		if s.hunted && s.Commands.Setup != "" { // it may have restarted the service
@@ -185,21 +201,21 @@ func (s *sale) Warm(ctx context.Context) error {
 	return nil
 }
 
-func (s *sale) Trace(show func(target.Exchange)) { s.show = show }
+func (s *session) Trace(show func(target.Exchange)) { s.show = show }
 
-func (s *sale) Close() {
+func (s *session) Close() {
 	if !s.hunted {
 		s.Cut()
 	}
 }
 
-func (s *sale) Cut() {
+func (s *session) Cut() {
 	for _, c := range s.pools {
 		c.sockets.Cut()
 	}
 }
 
-func (s *sale) Audit(ctx context.Context) (scenarios.Audit, error) {
+func (s *session) Audit(ctx context.Context) (scenarios.Audit, error) {
 	if s.Commands.Audit == "" {
 		return scenarios.Audit{}, fmt.Errorf("%w; give --audit", target.ErrNoAudit)
 	}
@@ -214,18 +230,18 @@ func (s *sale) Audit(ctx context.Context) (scenarios.Audit, error) {
 	return audit, nil
 }
 
-func (s *sale) Inspect(ctx context.Context) (target.Inspection, error) {
+func (s *session) Inspect(ctx context.Context) (target.Inspection, error) {
 	return s.command("").Inspect(ctx, s.about, s.Invariants)
 }
 
 // Mask hides every secret of the sale. It is too slow for each claim.
-func (s *sale) Mask(text string) string {
-	return redact.Values(text, s.secrets, s.users.secrets, s.visitors.secrets())
+func (s *session) Mask(text string) string {
+	return redact.Values(text, s.secrets, s.users.secrets, s.browsers.secrets())
 }
 
 // maskSetup hides the accounts that a failed set-up may have quoted, as far as
 // the file can be read.
-func (s *sale) maskSetup(text string) string {
+func (s *session) maskSetup(text string) string {
 	if s.accounts != nil {
 		s.users, _ = s.readAccounts(s.load)
 	}

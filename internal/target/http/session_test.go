@@ -60,7 +60,7 @@ func serviceAt(url string) *spec.Service {
 }
 
 // join returns a sale that is set up, and has opened no connection.
-func join(t *testing.T, service *spec.Service) *target.Sale {
+func join(t *testing.T, service *spec.Service) *target.Session {
 	t.Helper()
 	job := spec.Job{Scenario: scenarios.Stock, Backend: scenarios.HTTP, Own: true}
 	run := &spec.Run{
@@ -73,29 +73,29 @@ func join(t *testing.T, service *spec.Service) *target.Sale {
 	_, err = site.Reach(t.Context(), job)
 	check(t, err)
 
-	sale, err := target.Join(t.Context(), site, job, run.Sale(job, "s"))
+	sale, err := site.Join(t.Context(), job, run.Sale(job, "s"))
 	check(t, err)
 	t.Cleanup(sale.Close)
 	check(t, sale.Setup(t.Context()))
 	return sale
 }
 
-func warmed(t *testing.T, service *spec.Service) *target.Sale {
+func warmed(t *testing.T, service *spec.Service) *target.Session {
 	t.Helper()
 	sale := join(t, service)
 	check(t, sale.Warm(t.Context()))
 	return sale
 }
 
-func claim(t *testing.T, sale *target.Sale, id int64) (load.Answer, error) {
+func claim(t *testing.T, sale *target.Session, id int64) (load.Answer, error) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
-	return sale.Claim(ctx, scenarios.Claim{ID: id, User: sale.Session.(target.Roster).User(id)})
+	return sale.Claim(ctx, scenarios.Claim{ID: id, User: sale.Users.Name(id)})
 }
 
 // expect makes a claim that must end with that outcome, and no error.
-func expect(t *testing.T, sale *target.Sale, id int64, want scenarios.Outcome) {
+func expect(t *testing.T, sale *target.Session, id int64, want scenarios.Outcome) {
 	t.Helper()
 	answer, err := claim(t, sale, id)
 	if err != nil || answer.Outcome != want {

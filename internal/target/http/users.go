@@ -34,15 +34,15 @@ type roster struct {
 	Table        *accounts.Table // nil for numbers
 }
 
-func (s *sale) User(i int64) string { return s.users.name(i) }
+func (s *session) User(i int64) string { return s.users.name(i) }
 
-func (s *sale) ExportUsers() ([]byte, error) {
+func (s *session) ExportUsers() ([]byte, error) {
 	var data bytes.Buffer
 	err := gob.NewEncoder(&data).Encode(s.users.roster)
 	return data.Bytes(), err
 }
 
-func (s *sale) ImportUsers(data []byte) error {
+func (s *session) ImportUsers(data []byte) error {
 	s.users.roster = roster{}
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&s.users.roster)
 	s.users.index()

@@ -27,12 +27,26 @@ import (
 )
 
 // Open is the target.Opener of a run with a script.
-func Open(run *spec.Run, load store.Load, out console.Console) (target.Target, error) {
+func Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
 	find, err := Finder(run, out)
 	if err != nil {
 		return nil, err
 	}
-	return find.Open(run, load, out)
+	return find.OpenExtended(extend, run, load, out), nil
+}
+
+// extend is the builtin.Extension of a script, whose replies are worth showing.
+func extend(session *target.Session, claimer, owner scenarios.Strategy) {
+	claims, s := claimer.(*script), owner.(*script)
+	session.Claim, session.Trace = claims.Answer, claims.Trace
+	session.Setup = s.Setup // it may run a command of the user's, which an interruption must end
+	session.Inspect, session.MayWriteLate = s.Inspect, s.Commands.Audit != "" || s.Invariants != nil
+
+	watchServer := session.Watch
+	session.Watch = func(ctx context.Context) func(context.Context) target.Disturbance {
+		ofServer := watchServer(ctx)
+		return func(ctx context.Context) target.Disturbance { return ofServer(ctx).Or(s.departure()) }
+	}
 }
 
 // Finder presents a run's script as a strategy.

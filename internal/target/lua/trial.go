@@ -79,18 +79,18 @@ func (s *script) checkCodes() error {
 		"name its codes, as in --granted=0 --sold-out=1 --already-claimed=2", code, when, reading.Outcome))
 }
 
-// Doubt says how the script departs from the key layout, if it does. seckill then does
+// departure says how the script departs from the key layout, if it does. seckill then does
 // not know what stock or holders it had, and can hold only its grants against it.
-func (s *script) Doubt() target.Doubt {
+func (s *script) departure() target.Disturbance {
 	departure := s.misuse
 	stockFromArgument := strings.Contains(s.Source, "ARGV[3]") && !s.trial.usesOwnKeys
 	if departure == "" && s.rules.HasStock() && !s.trial.usesStock && !stockFromArgument {
 		departure = "it never touches KEYS[1]"
 	}
 	if departure == "" || s.HasOwnLayout() || s.Commands.Setup != "" {
-		return target.Doubt{}
+		return target.Disturbance{}
 	}
-	return target.Doubt{
+	return target.Disturbance{
 		Cause: "the script does not follow the key layout: " + departure +
 			"; KEYS[1] is the stock that is left and KEYS[2] the holders, unless --lua-key, --lua-arg and --setup give another",
 		Rules: []scenarios.Rule{scenarios.Undersells, scenarios.FalseRefusals, scenarios.LostGrants, scenarios.PhantomGrants},

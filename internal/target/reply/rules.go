@@ -3,10 +3,10 @@ package reply
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
+	"seckill/internal/traffic/load"
 	"seckill/scenarios"
 )
 
@@ -111,7 +111,7 @@ func (r *Rules) Read(reply Reply) (Reading, error) {
 	return reading, nil
 }
 
-var errMislabelled = errors.New("the reply's body is UTF-8, but its Content-Type declares another charset; " +
+var errMislabelled = load.Diagnosis("the reply's body is UTF-8, but its Content-Type declares another charset; " +
 	"correct that, or test only text in ASCII")
 
 // unreadable says why a condition may have missed what the body holds, or returns nil.

@@ -20,6 +20,11 @@ type Answer struct {
 	Cancel  CancelFunc // nil unless it is a grant that can be given back
 }
 
+// Record is that of a claim which got the answer, without its times.
+func (a Answer) Record(c scenarios.Claim) scenarios.Record {
+	return scenarios.Record{Claim: c, Outcome: a.Outcome, GrantID: a.GrantID, Unique: a.Unique}
+}
+
 // Reply is the start of what a user's service or script said.
 type Reply struct {
 	Status int // 0 from a script
@@ -52,7 +57,7 @@ type Ended struct {
 	Steps []Step
 
 	Cancels       []check.Cancel
-	CancelFailure string // why none of them was done, or empty
+	CancelFailure error // why none of them was done, or nil
 
 	cancel CancelFunc
 }

@@ -44,8 +44,8 @@ type Burst struct {
 	// Spread delays each of the first claims by a random part of it.
 	Spread time.Duration
 
-	Claim   Func
-	Journey Journey
+	Claim  Func
+	Before func(context.Context, scenarios.Claim) Approach // nil without such steps
 
 	// Faults is nil unless there are faults or retries.
 	Faults  *fault.Injector
@@ -61,7 +61,6 @@ type Burst struct {
 	// Ping asks whether the server is there, once errors suggest that it is not.
 	Ping func(context.Context) error
 
-	logIns []Step             // go with the first claim that ends
 	staged map[int64]Approach // by claim
 }
 
@@ -102,7 +101,7 @@ func (b Burst) Run(ctx context.Context) Stats {
 	})()
 
 	s := &sender{
-		claim: b.Claim, before: b.Journey.Before, staged: b.staged,
+		claim: b.Claim, before: b.Before, staged: b.staged,
 		faults: b.Faults, retries: b.Retries, spread: b.Spread, leaders: newLeaders(b.Plan),
 		canceller: canceller{Cancelling: b.Plan.Cancel, firstID: b.Plan.Claims},
 		deadlines: deadlines{parent: flying, timeout: b.Timeout},
@@ -126,9 +125,6 @@ func (b Burst) Run(ctx context.Context) Stats {
 		}
 		if pacer != nil {
 			record.Wait = pacer.ended(result.Task, record.Start-result.Task.heldBack)
-		}
-		if ended == 0 {
-			record.Steps = append(record.Steps, b.logIns...)
 		}
 		ended++
 		stats.Elapsed = max(stats.Elapsed, record.End)

@@ -56,16 +56,16 @@ func (s *sender) cancelSome(grant *Ended) {
 		}
 		grant.Cancels = append(grant.Cancels, result.Value)
 		if result.Err != nil {
-			grant.CancelFailure = "step cancel: " + result.Err.Error()
+			grant.CancelFailure = StepError{CancelStep, result.Err}
 		}
 	}
 
 	done := grant.wasCancelled() // a service may well turn the other clicks down
 	if done {
-		grant.CancelFailure = ""
+		grant.CancelFailure = nil
 	}
 	for _, c := range grant.Cancels {
-		grant.Steps = append(grant.Steps, Step{Name: "cancel", Took: c.End - c.Start, Failed: !done})
+		grant.Steps = append(grant.Steps, Step{Name: CancelStep, Took: c.End - c.Start, Failed: !done})
 	}
 }
 

@@ -2,9 +2,7 @@ package load
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"seckill/internal/traffic/plan"
@@ -36,48 +34,10 @@ type Approach struct {
 	Ended bool
 }
 
-// loggingIn is how many users log in at a time. A log-in is often slow by design.
-const loggingIn = 32
-
-// LogIn logs in the users of the burst's claims, up to the first error. Done counts them.
-func (b *Burst) LogIn(ctx context.Context, done *atomic.Int64) error {
-	if b.Journey.LogIn == nil {
-		return nil
-	}
-	users := func(yield func(string) bool) {
-		seen := map[string]bool{}
-		for claim := range b.Plan.All() {
-			if !seen[claim.User] && !yield(claim.User) {
-				return
-			}
-			seen[claim.User] = true
-		}
-	}
-	logIn := func(ctx context.Context, user string) ([]Step, error) {
-		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
-		defer cancel()
-		defer context.AfterFunc(ctx, func() {
-			if errors.Is(ctx.Err(), context.Canceled) { // by an interruption, or by another's failure
-				b.Cut()
-			}
-		})()
-		return b.Journey.LogIn(ctx, user)
-	}
-
-	for result := range pool.Run(ctx, min(b.Concurrency, loggingIn), users, logIn) {
-		if result.Err != nil {
-			return result.Err
-		}
-		b.logIns = append(b.logIns, result.Value...)
-		done.Add(1)
-	}
-	return ctx.Err()
-}
-
 // Stage sends the steps of a closed load's first claims, so that at the release it is
 // the claims themselves that collide. Those that follow the leaders do so here too.
 func (b *Burst) Stage(ctx context.Context) error {
-	if b.Journey.Before == nil || b.Plan.Schedule != nil {
+	if b.Before == nil || b.Plan.Schedule != nil {
 		return nil
 	}
 	var ahead, following []scenarios.Claim
@@ -98,7 +58,7 @@ func (b *Burst) Stage(ctx context.Context) error {
 	before := func(ctx context.Context, c scenarios.Claim) (Approach, error) {
 		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 		defer cancel()
-		return b.Journey.Before(ctx, c), nil
+		return b.Before(ctx, c), nil
 	}
 	b.staged = map[int64]Approach{}
 	for _, claims := range [][]scenarios.Claim{ahead, following} {

@@ -138,3 +138,16 @@ func (p Plan) namer() func(user int64) string {
 		return slot.name
 	}
 }
+
+// Users yields each user of the share's claims once.
+func (p Plan) Users() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		seen := map[int64]bool{}
+		for claim, at := range p.placed() {
+			if !seen[at.user] && !yield(claim.User) {
+				return
+			}
+			seen[at.user] = true
+		}
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"seckill/internal/intercept/proxy"
 )
 
-// held is the proxy.Ticket of a command on the board.
+// held is the proxy.Ticket of a command at the scheduler.
 type held struct {
 	*explore.Ticket
 	mask func(string) string
@@ -20,20 +20,20 @@ func (h held) Answer(reply proxy.Reply) (deliver bool) {
 
 // watched is that of a command which passes at once, and whose reply is noted.
 type watched struct {
-	usher   *usher
-	trail   *trail
-	command proxy.Command
+	matcher  *matcher
+	claimLog *claimLog
+	command  proxy.Command
 }
 
 func (watched) Send()    {}
 func (watched) Abandon() {}
 
 func (w watched) Answer(reply proxy.Reply) (deliver bool) {
-	w.usher.mu.Lock()
-	defer w.usher.mu.Unlock()
-	w.trail.replies[w.command.Shape] = reply.Text
-	if w.trail.isAnswered && w.command.Transaction == 0 { // the claim did not wait for it
-		w.usher.noteStray(w.command)
+	w.matcher.mu.Lock()
+	defer w.matcher.mu.Unlock()
+	w.claimLog.replies[w.command.Shape] = reply.Text
+	if w.claimLog.isAnswered && w.command.Transaction == 0 { // the claim did not wait for it
+		w.matcher.noteBackground(w.command)
 	}
 	return true
 }

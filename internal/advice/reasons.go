@@ -1,0 +1,95 @@
+package advice
+
+import (
+	"cmp"
+
+	"github.com/dustin/go-humanize"
+
+	"seckill/internal/judge"
+)
+
+// reason says why a result is inconclusive or unhealthy, and what to change.
+func (s subject) reason() string {
+	more, closer := s.Sprintf("{claims}"), s.Sprintf("{c} or {claims}")
+	if s.Schedule != nil {
+		more, closer = "the rate or the time", "the rate"
+	}
+	claims := humanize.Comma(s.Found.Outcomes.Total())
+
+	needsItems := len(s.StockByItem) > 1 && (s.Reason == judge.NeedsHolders || s.Reason == judge.NotShownGone)
+	if needsItems {
+		return s.Sprintf("claims were queued, so the audit must give its figures by item, with holders under a per-user rule, "+
+			"and show an item's stock gone; if it does, raise %s or give {settle}", more)
+	}
+	switch s.Reason {
+	case judge.Disturbed, judge.Failed:
+		return s.Failure
+	case judge.TooManyErrors:
+		return s.Sprintf("%s of %s claims failed or are unknown, which is over 1%%; %s", humanize.Comma(s.Found.Outcomes.Errors()),
+			claims, cmp.Or(s.commonestFailure(), s.Sprintf("check the server, lower {c} or raise {timeout}")))
+	case judge.Interrupted:
+		return "the run was interrupted; let it finish"
+	case judge.AllShed:
+		return s.Sprintf("every claim was shed; raise {timeout} or lower {c}")
+	case judge.Unfired:
+		return s.Sprintf("{fault}=%s never struck; raise %s", s.Unfired, more)
+	case judge.Incomplete:
+		return "claims may have been sent that no record tells of"
+	case judge.GrantedNothing:
+		return s.Sprintf("nothing was granted, so the sale was probably sold out beforehand; reset it, or give {setup}")
+	case judge.NeedsHolders:
+		return `claims were queued, so only an audit that names the holders can show a double-grant; have it print {"holders": [...]}`
+	case judge.NotShownGone:
+		return s.Sprintf("claims were queued, and the audit does not show the stock gone with more asked for; raise %s, "+
+			"or give {settle} time to work off the queue", more)
+	case judge.NoCancel:
+		return "no cancel was done, so no fault in cancelling could show; " + cmp.Or(s.cancelFailure(), "check the cancel step, or raise "+more)
+	case judge.Unnamed:
+		return s.Sprintf("%s grants lack the {unique} field, so a shared one could not show; check its path", humanize.Comma(int64(s.Found.Unnamed)))
+	case judge.NotGoneAgain:
+		if s.Found.Reserved {
+			return "stock was left after the last cancel, and claims that passed a before step may hold it, " +
+				"so stock that never came back could not show; test the cancels without the before steps"
+		}
+		return "the stock did not run out after the last cancel, so stock that came back twice, or never, could not show; raise " + more
+	case judge.Unsettled:
+		return s.unsettled()
+	case judge.NamesNoUser:
+		return "the service answered already claimed, but the request names no user; " +
+			"put {{user}} or a column of --users-file in it, or give --sold-out if that is what the reply means"
+	case judge.TooFewClaims:
+		if s.StockByItem != nil {
+			return s.Sprintf("no item was asked for more often than its stock holds, so no oversell could show; raise %s or lower {stock}", more)
+		}
+		return s.Sprintf("%s claims cannot pass a stock of %s, so no oversell could show; raise %s or lower {stock}", claims, humanize.Comma(*s.Stock), more)
+	case judge.StockLeft:
+		return s.Sprintf("the stock never ran out, since nobody asked for one more than it holds; raise %s or lower {stock}", more)
+	case judge.Serial:
+		return s.Sprintf("serial control: at {c}=1 no claims overlap, so no race can show; raise {c}")
+	case judge.NoOverlap:
+		return "no two granted or refused claims overlapped, so no race could show; raise " + closer
+	case judge.NoClickOverlap:
+		return s.Sprintf("no user's clicks overlapped, so no double-grant could show; raise {clicks} or {c}")
+	case judge.NoRivals:
+		return s.Sprintf("no two users contended for the stock at one time, so no race for it could show; raise %s, or {rounds}", closer)
+	case judge.NoRepeat:
+		return s.Sprintf("no winner's other click was decided while stock remained, so a missing per-user rule could not show; raise {clicks} or {stock}")
+	case judge.AlwaysUnsettled:
+		return s.Sprintf("unknown claims could hide a violation in each sale; remove their cause, or give {audit}")
+	case judge.NoContest, judge.LateRequest:
+		return s.Sprintf("no sale was contested, so no race could show; raise {c} or {for}")
+	default:
+		return ""
+	}
+}
+
+func (s subject) unsettled() string {
+	if failure := s.cancelFailure(); failure != "" {
+		return "cancels that were not done could hide a violation; " + failure
+	}
+	if s.Unique {
+		return "unknown or queued claims may hold what must be unique, and no reply names it; remove their cause, or poll for them"
+	}
+	return s.Sprintf("unknown claims (%s) that no audit settles could hide a violation; "+
+		"remove their cause, raise {timeout} or audit the holders", humanize.Comma(int64(s.Found.Unsettled)))
+}

@@ -1,0 +1,201 @@
+package proxied
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"seckill/internal/intercept/explore"
+	"seckill/internal/intercept/proxy"
+	"seckill/scenarios"
+)
+
+// matcher works out whose each command of one ordering is, and hands it to the scheduler.
+type matcher struct {
+	scheduler *explore.Scheduler
+	profile   profile
+	watching  bool // then it holds nothing, and only takes note
+	mask      func(string) string
+
+	mu         sync.Mutex
+	claimLogs  []*claimLog
+	background []proxy.Command
+	preambles  map[int64][]proxy.Command // by connection
+	owners     map[int64]int             // by transaction; 0 for one that is no claim's
+}
+
+// claimLog is one claim's commands.
+type claimLog struct {
+	user     string // as the service knows it, or empty
+	commands []proxy.Command
+	replies  map[string]string // the last to each shape
+	last     string            // the shape of the latest that is known
+	times    map[string]int    // how often it has sent each in this attempt
+
+	isAnswered bool
+	outcome    scenarios.Outcome
+	took       time.Duration
+}
+
+func newMatcher(scheduler *explore.Scheduler, p profile, watching bool, users []string, mask func(string) string) *matcher {
+	m := &matcher{scheduler: scheduler, profile: p, watching: watching, mask: mask, preambles: map[int64][]proxy.Command{}, owners: map[int64]int{}}
+	for _, user := range users {
+		m.claimLogs = append(m.claimLogs, &claimLog{user: user, replies: map[string]string{}, times: map[string]int{}})
+	}
+	return m
+}
+
+// take is the proxy.Handler.
+func (m *matcher) take(command proxy.Command) proxy.Ticket {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if command.Kind == proxy.Begin || command.Queued {
+		m.preambles[command.Connection] = append(m.preambles[command.Connection], command)
+		return nil
+	}
+	command = withPreamble(command, m.preambles[command.Connection])
+	delete(m.preambles, command.Connection)
+
+	claim, continues := m.owners[command.Transaction]
+	if !continues {
+		claim = m.senderOf(command, m.scheduler.Senders())
+	}
+	if command.Transaction != 0 {
+		m.owners[command.Transaction] = claim
+	}
+	if claim == 0 {
+		return nil
+	}
+
+	t := m.claimLogs[claim-1]
+	if m.watching {
+		t.commands = append(t.commands, command)
+		return watched{m, t, command}
+	}
+	opens := command.Transaction != 0 && !continues
+	return held{m.scheduler.Hold(claim, m.describe(t, command, opens)), m.mask}
+}
+
+// withPreamble makes one command of a transaction's opening and its first statement, or of a whole MULTI/EXEC.
+func withPreamble(command proxy.Command, preamble []proxy.Command) proxy.Command {
+	for _, earlier := range slices.Backward(preamble) {
+		if earlier.Transaction != 0 {
+			command.Shape = earlier.Shape + "; " + command.Shape
+			command.Changes, command.Mentions = union(earlier.Changes, command.Changes), union(earlier.Mentions, command.Mentions)
+		}
+		// Of the other options, which come with each new connection, only this one bears on a race.
+		if earlier.Transaction != 0 || strings.Contains(strings.ToUpper(earlier.Text), "ISOLATION") {
+			command.Text = earlier.Text + "; " + command.Text
+		}
+	}
+	return command
+}
+
+// union is nil if the second list is, and the first adds nothing.
+func union(first, second []string) []string {
+	if len(first) == 0 {
+		return second
+	}
+	return slices.Concat(first, second)
+}
+
+// senderOf returns the claim that has most likely sent a command outside a known transaction, or 0.
+func (m *matcher) senderOf(command proxy.Command, underWay []explore.Sender) int {
+	senders := m.candidates(command, underWay)
+	if senders == nil || m.profile.free[command.Shape] {
+		m.noteBackground(command)
+		return 0
+	}
+
+	expects := func(s explore.Sender) bool { return m.profile.follows[m.claimLogs[s.Claim-1].last][command.Shape] }
+	retries := func(s explore.Sender) bool { return m.claimLogs[s.Claim-1].times[command.Shape] > 0 }
+	silent := slices.DeleteFunc(slices.Clone(senders), func(s explore.Sender) bool { return !s.Silent })
+	if i := slices.IndexFunc(silent, expects); i >= 0 {
+		return silent[i].Claim
+	}
+	if i := slices.IndexFunc(silent, retries); i >= 0 {
+		return silent[i].Claim
+	}
+	if i := slices.IndexFunc(senders, expects); i >= 0 { // it sends several at once
+		return senders[i].Claim
+	}
+
+	mayBeAPoll := command.Kind == proxy.Read && command.Transaction == 0 && !m.profile.knows(command.Shape)
+	switch {
+	case mayBeAPoll && !m.watching:
+		return 0
+	case len(silent) > 0:
+		return silent[len(silent)-1].Claim
+	}
+	return senders[len(senders)-1].Claim
+}
+
+// candidates is the claims under way, the longest waiting first. If the command names some of their users, it is only those.
+func (m *matcher) candidates(command proxy.Command, underWay []explore.Sender) []explore.Sender {
+	var all, named []explore.Sender
+	for _, s := range underWay {
+		t := m.claimLogs[s.Claim-1]
+		if t.isAnswered {
+			continue
+		}
+		all = append(all, s)
+		if t.user != "" && strings.Contains(command.Text, t.user) {
+			named = append(named, s)
+		}
+	}
+	if named != nil {
+		return named
+	}
+	return all
+}
+
+func (m *matcher) noteBackground(command proxy.Command) {
+	if m.watching {
+		m.background = append(m.background, command)
+	}
+}
+
+// describe adds a command to a claim's claimLog. The first of a transaction is always a step, since it takes the snapshot.
+func (m *matcher) describe(t *claimLog, command proxy.Command, opens bool) explore.Command {
+	c := explore.Command{
+		Text: m.mask(command.Text), Shape: command.Shape, Line: command.Connection, MayBlock: true,
+		Tables: command.Mentions, Writes: command.Kind != proxy.Read,
+		KeepsLocks: command.Transaction != 0 && command.Kind != proxy.End,
+	}
+	if c.Writes {
+		c.Tables = command.Changes
+	}
+
+	if m.profile.knows(command.Shape) {
+		t.last = command.Shape
+	}
+	t.times[command.Shape]++
+	if !opens && m.profile.isMinor(command) {
+		c.Role = explore.Minor
+	} else if t.times[command.Shape] > max(m.profile.times[command.Shape], 1) {
+		c.Again, t.times = true, map[string]int{command.Shape: 1}
+	}
+	return c
+}
+
+// answered is called when a claim has had the service's reply.
+func (m *matcher) answered(claim int, outcome scenarios.Outcome, took time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	t := m.claimLogs[claim-1]
+	t.isAnswered, t.outcome, t.took = true, outcome, took
+}
+
+// history returns a copy of what the ordering has shown.
+func (m *matcher) history() (claimLogs []*claimLog, background []proxy.Command) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, t := range m.claimLogs {
+		own := *t
+		own.commands, own.replies = slices.Clone(t.commands), maps.Clone(t.replies)
+		claimLogs = append(claimLogs, &own)
+	}
+	return claimLogs, slices.Clone(m.background)
+}

@@ -1,0 +1,151 @@
+package proxied
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"seckill/internal/intercept/proxy"
+	"seckill/scenarios"
+)
+
+type set map[string]bool
+
+func (s set) hasAny(items []string) bool {
+	return slices.ContainsFunc(items, func(item string) bool { return s[item] })
+}
+
+// profile is what a service was seen to do with one claim at a time. Commands are known by their shapes.
+type profile struct {
+	free    set            // those that come while no claim waits for them, as a poller's do
+	follows map[string]set // what a claim may send after each; "" stands for its request
+	times   map[string]int // how often one claim may send each
+
+	// decisive is the tables whose order of use can change an outcome. With anyTable, all can.
+	decisive set
+	anyTable bool
+
+	unscheduled int           // how many of the free commands touch those
+	lingers     bool          // some of them write, perhaps for a claim that has had its reply
+	slowest     time.Duration // of the claims
+}
+
+func profileOf(serialRuns []*matcher) (p profile) {
+	var claimLogs []*claimLog
+	var background []proxy.Command
+	seenIn := map[string]int{}
+	for i, m := range serialRuns {
+		own, ownBackground := m.history()
+		claimLogs, background = append(claimLogs, own...), append(background, ownBackground...)
+		seen := set{}
+		for _, t := range own {
+			if i > 0 { // the first ordering opens connections
+				p.slowest = max(p.slowest, t.took)
+			}
+			for _, command := range t.commands {
+				seen[command.Shape] = true
+			}
+		}
+		for shape := range seen {
+			seenIn[shape]++
+		}
+	}
+
+	p.free = set{}
+	for _, command := range background {
+		p.free[command.Shape] = true
+	}
+	for _, t := range claimLogs {
+		t.commands = slices.DeleteFunc(t.commands, func(command proxy.Command) bool {
+			return seenIn[command.Shape] < 2 || p.free[command.Shape]
+		})
+	}
+	p.learnSequences(claimLogs)
+	p.learnTables(claimLogs, background)
+	p.anyTable = p.anyTable || p.hasUnseenWriter(claimLogs)
+
+	touching := set{}
+	for _, command := range background {
+		if p.decisive.hasAny(command.Mentions) {
+			touching[command.Shape] = true
+		}
+		p.lingers = p.lingers || command.Kind != proxy.Read
+	}
+	p.unscheduled = len(touching)
+	return p
+}
+
+func (p *profile) learnSequences(claimLogs []*claimLog) {
+	p.follows, p.times = map[string]set{}, map[string]int{}
+	for _, t := range claimLogs {
+		last, times := "", map[string]int{}
+		for _, command := range t.commands {
+			if p.follows[last] == nil {
+				p.follows[last] = set{}
+			}
+			p.follows[last][command.Shape] = true
+			last = command.Shape
+			times[last]++
+			p.times[last] = max(p.times[last], times[last])
+		}
+	}
+}
+
+// learnTables takes a table for decisive if a claim writes it, and either another command uses it or
+// a claim that was not granted writes it too. Any other is only a record of what was decided.
+func (p *profile) learnTables(claimLogs []*claimLog, background []proxy.Command) {
+	all := slices.Clone(background)
+	for _, t := range claimLogs {
+		all = append(all, t.commands...)
+	}
+
+	p.decisive = set{}
+	for _, t := range claimLogs {
+		for _, write := range t.commands {
+			p.anyTable = p.anyTable || write.Kind == proxy.Write && write.Changes == nil
+			for _, table := range write.Changes {
+				usesIt := func(other proxy.Command) bool {
+					mayUse := other.Mentions == nil && other.Kind != proxy.End || slices.Contains(other.Mentions, table)
+					return mayUse && other.Shape != write.Shape
+				}
+				p.decisive[table] = p.decisive[table] || t.outcome != scenarios.Granted || slices.ContainsFunc(all, usesIt)
+			}
+		}
+	}
+}
+
+// hasUnseenWriter reports whether a read tells a grant from a refusal, and yet names no decisive table, as that of a view does.
+func (p *profile) hasUnseenWriter(claimLogs []*claimLog) bool {
+	for _, t := range claimLogs {
+		for _, read := range t.commands {
+			if read.Kind == proxy.Read && !p.decisive.hasAny(read.Mentions) && foretells(read.Shape, claimLogs) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// foretells reports whether a command has one reply in the claims that were granted, and another in the rest.
+func foretells(shape string, claimLogs []*claimLog) bool {
+	granted, others := set{}, set{}
+	for _, t := range claimLogs {
+		reply, wasSent := t.replies[shape]
+		switch {
+		case !wasSent:
+		case t.outcome == scenarios.Granted:
+			granted[reply] = true
+		default:
+			others[reply] = true
+		}
+	}
+	return len(granted) == 1 && len(others) == 1 && !maps.Equal(granted, others)
+}
+
+func (p *profile) knows(shape string) bool { return p.times[shape] > 0 }
+
+// isMinor reports whether the place of a command among the others' makes no difference.
+func (p *profile) isMinor(command proxy.Command) bool {
+	isUnderstood := command.Mentions != nil && (command.Kind == proxy.Read || command.Kind == proxy.Write && p.knows(command.Shape))
+	return isUnderstood && !p.anyTable && !p.decisive.hasAny(command.Mentions)
+}

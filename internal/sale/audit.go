@@ -1,0 +1,92 @@
+package sale
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"seckill/internal/redact"
+	"seckill/internal/retry"
+	"seckill/internal/target"
+	"seckill/internal/traffic/load"
+	"seckill/scenarios"
+)
+
+// audit enters in the log what the store holds once it is quiet, or why there is nothing to read.
+func (o *Owner) audit(ctx context.Context) error {
+	if o.Run.Settle > 0 {
+		if err := retry.Sleep(ctx, o.Run.Settle); err != nil { // an early audit would take grants on their way for lost
+			return load.ErrInterrupted
+		}
+	}
+	// The audit follows an interruption, but a user's command is ended by one.
+	auditing := ctx
+	if o.Session.Server != nil || ctx.Err() != nil {
+		auditing = context.WithoutCancel(ctx)
+	}
+	if err := o.serverAnswers(auditing); err != nil { // a dead server then costs a moment, and not a time-out
+		return fmt.Errorf("there is no audit: %w", err)
+	}
+
+	read := func() error {
+		auditFailed := o.readAudit(auditing)
+		return cmp.Or(auditFailed, o.readInvariants(ctx))
+	}
+	err := o.drainConsumer(auditing)
+	if err == nil {
+		err = read()
+	}
+	if err == nil {
+		err = o.awaitLateWrites(ctx, read)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case auditing.Err() != nil || errors.Is(err, load.ErrInterrupted):
+		return load.ErrInterrupted
+	}
+	_ = o.serverAnswers(auditing) // so that the target learns whether it is gone
+	return failed("audit", err)
+}
+
+func (o *Owner) readAudit(ctx context.Context) error {
+	audit, err := o.Session.Audit(ctx)
+	if err == nil {
+		err = o.Run.CheckItems(audit)
+	}
+	overBeforehand := o.Job.Unprepared && o.Log.Checker.Outcomes()[scenarios.Granted] == 0
+	o.Log.setAudit(nil)
+	switch {
+	case err == nil, overBeforehand && errors.Is(err, target.ErrStrangers):
+		o.Log.setAudit(&audit)
+	case errors.Is(err, target.ErrNoAudit):
+		o.Log.Unaudited = err.Error()
+	default:
+		return err
+	}
+	return nil
+}
+
+func (o *Owner) readInvariants(ctx context.Context) error {
+	if !o.Run.Invariants {
+		return nil
+	}
+	found, err := o.Session.Inspect(ctx)
+	o.Log.Inspected = nil
+	if err == nil || found.Lines > 0 {
+		o.Log.Inspected = &target.Inspection{Lines: found.Lines, First: redact.Excerpt(found.First)}
+	}
+	if ctx.Err() != nil {
+		return load.ErrInterrupted
+	}
+	return err
+}
+
+// serverAnswers asks the server that the audit is read from, if there is one.
+func (o *Owner) serverAnswers(ctx context.Context) error {
+	if o.Session.Server == nil {
+		return nil
+	}
+	return o.Session.Server.Answers(ctx)
+}

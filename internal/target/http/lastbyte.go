@@ -1,0 +1,56 @@
+package http
+
+import (
+	"io"
+	"sync"
+	"time"
+)
+
+// gathering is how long the first held request waits for the others.
+const gathering = 2 * time.Millisecond
+
+// lastBytes holds back the last byte of a sale's first claims, and then sends those in one go.
+// The server has by then read the rest, so its handlers begin closer together.
+type lastBytes struct {
+	mu    sync.Mutex
+	held  []lastByte
+	fired bool
+}
+
+type lastByte struct {
+	to    io.Writer
+	value byte
+}
+
+// write is a plain one on a nil receiver, and once the bytes have been sent.
+func (v *lastBytes) write(conn io.Writer, request []byte) (int, error) {
+	if v == nil {
+		return conn.Write(request)
+	}
+	last := len(request) - 1
+	n, err := conn.Write(request[:last])
+	if err != nil {
+		return n, err
+	}
+
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.fired {
+		_, err = conn.Write(request[last:])
+		return len(request), err
+	}
+	v.held = append(v.held, lastByte{conn, request[last]})
+	if len(v.held) == 1 {
+		time.AfterFunc(gathering, v.fire)
+	}
+	return len(request), nil
+}
+
+func (v *lastBytes) fire() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.fired = true
+	for _, b := range v.held {
+		_, _ = b.to.Write([]byte{b.value}) // on a broken connection, the read fails too
+	}
+}
