@@ -83,7 +83,7 @@ func (s *sales) forget(id string, failed *joinedSale) {
 }
 
 // openForAudit joins a sale only to read it. It makes nothing, in the store or here.
-func (s *sales) openForAudit(ctx context.Context, id string) (*target.Sale, error) {
+func (s *sales) openForAudit(ctx context.Context, id string) (*target.Session, error) {
 	if err := s.lockJoining(ctx); err != nil {
 		return nil, err
 	}
