@@ -20,7 +20,7 @@ func runOf(e catalogue.Entry, coupons int64, given map[scenarios.Backend]string)
 
 func pickEntry(scenarioText, storeText, strategyText string) (catalogue.Entry, error) {
 	rules, badScenario := Pick(scenario.name, scenarioText, scenarios.All()...)
-	on, badBackend := Pick(backends.name, storeText, storeNames()...)
+	on, badBackend := Pick(backends.name, storeText, scenarios.Backends()...)
 	if err := cmp.Or(badScenario, badBackend); err != nil {
 		return catalogue.Entry{}, err
 	}
@@ -35,8 +35,8 @@ func pickEntry(scenarioText, storeText, strategyText string) (catalogue.Entry, e
 // guessEntry fills in a scenario and a store that have the strategy, if there are any.
 // A store that has an address comes first.
 func guessEntry(scenarioText, storeText, strategyText string, given map[scenarios.Backend]string) catalogue.Entry {
-	withAddress := slices.DeleteFunc(storeNames(), func(name scenarios.Backend) bool { return given[name] == "" })
-	stores := slices.Concat(withAddress, storeNames())
+	withAddress := slices.DeleteFunc(scenarios.Backends(), func(name scenarios.Backend) bool { return given[name] == "" })
+	stores := slices.Concat(withAddress, scenarios.Backends())
 	for _, on := range stores {
 		for _, rules := range []scenarios.Scenario{scenarios.Stock, scenarios.Combined, scenarios.PerUser} {
 			e, err := pickEntry(cmp.Or(scenarioText, string(rules)), cmp.Or(storeText, string(on)), strategyText)

@@ -190,8 +190,8 @@ func (e *Explain) readFaults(texts []string) (err error) {
 		names = append(names, string(move.Fault))
 	}
 	e.Faults, err = pickAll("fault", names, explore.Faults...)
-	if e.Service != nil {
-		return cmp.Or(err, e.refuseFaults())
+	if e.Service != nil && (e.Faults != nil || e.Retries > 0) {
+		return cmp.Or(err, errors.New("explain places no faults in your own service; 'seckill run --proxy' does"))
 	}
 	hazards := slices.Clone(e.Faults)
 	if e.Retries > 0 {

@@ -65,14 +65,14 @@ func (e *Explain) resolveService(o *Options) error {
 	}
 
 	s := &ExplainedService{StockIsOurs: typedStock == "" && !run.Jobs[0].Unprepared, Command: typed.explainCommand(probe)}
-	for _, sale := range tinySales(run.Rules(run.Jobs[0]), e.Claimants, s.StockIsOurs) {
-		burst, hunter, err := o.asRun(BindHunt, sale.stock)
+	for _, size := range searchSizes(run.Rules(run.Jobs[0]), e.Claimants, s.StockIsOurs) {
+		burst, hunter, err := o.asRun(BindHunt, size.stock)
 		if err != nil {
 			return err
 		}
 		burst.Runs[0].Hunt, burst.History = burstLength, ""
 		burst.Command = hunter.command(burst)
-		s.Searches = append(s.Searches, Search{Claimants: sale.claimants, Run: orderedRun(*burst.Runs[0], sale.claimants), Burst: burst})
+		s.Searches = append(s.Searches, Search{Claimants: size.claimants, Run: orderedRun(*burst.Runs[0], size.claimants), Burst: burst})
 	}
 	if s.Searches == nil {
 		return errors.New("it would take over 6 claims to pass the stock or the limit; leave out --stock and have --setup use $SECKILL_STOCK, or give --claimants")
@@ -122,13 +122,6 @@ func checkExplainable(s *Suite, typedStock string) error {
 	return nil
 }
 
-func (e *Explain) refuseFaults() error {
-	if e.Faults != nil || e.Retries > 0 {
-		return errors.New("explain places no faults in your own service; 'seckill run --proxy' does")
-	}
-	return nil
-}
-
 // explainCommand has the settings that explain shares with run, but for the stock.
 func (o *Options) explainCommand(s *Suite) string {
 	shared := func(r *row) bool { return r == scenario.row || slices.Contains(serviceRows(), r) }
@@ -151,22 +144,23 @@ func (o *Options) suggestExplain(s *Suite) string {
 	return command
 }
 
-type tinySale struct {
+// searchSize is the claims and the stock of one Search.
+type searchSize struct {
 	claimants []string
 	stock     string // empty for a scenario without one
 }
 
-// tinySales returns the smallest sales that could break each rule, or the one whose claimants were given.
-func tinySales(rules spec.Rules, given []string, choosesStock bool) (sales []tinySale) {
+// searchSizes returns the smallest sales that could break each rule, or the one whose claimants were given.
+func searchSizes(rules spec.Rules, given []string, choosesStock bool) (sizes []searchSize) {
 	add := func(claimants []string, grants int64) {
-		sale := tinySale{claimants: claimants}
+		size := searchSize{claimants: claimants}
 		if choosesStock {
 			rules = stockedFor(rules, grants)
 		}
 		if rules.HasStock() {
-			sale.stock = rules.SpellStock()
+			size.stock = rules.SpellStock()
 		}
-		sales = append(sales, sale)
+		sizes = append(sizes, size)
 	}
 	if given != nil {
 		isOneUser := rules.HasLimit() && len(slices.Compact(slices.Clone(given))) == 1
@@ -175,7 +169,7 @@ func tinySales(rules spec.Rules, given []string, choosesStock bool) (sales []tin
 		} else {
 			add(given, 1)
 		}
-		return sales
+		return sizes
 	}
 
 	users, clicks := strings.Fields("A B C D E F"), rules.ClicksToLimit()+1
@@ -193,8 +187,8 @@ func tinySales(rules spec.Rules, given []string, choosesStock bool) (sales []tin
 	if rules.Unique && hasRoomFor(2) {
 		add(users[:2], 2)
 	}
-	slices.SortStableFunc(sales, func(a, b tinySale) int { return len(a.claimants) - len(b.claimants) })
-	return sales
+	slices.SortStableFunc(sizes, func(a, b searchSize) int { return len(a.claimants) - len(b.claimants) })
+	return sizes
 }
 
 // stockedFor gives each item enough for that many of the smallest claims.

@@ -180,8 +180,8 @@ func (f *file) readLayer(node *yaml.Node, keys []string) (layer, error) {
 	lineOf := func(typed string) int { return cmp.Or(lines[typed], values[typed].Line) }
 	for _, typed := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return lineOf(a) - lineOf(b) }) {
 		s := entry{lineOf(typed), resolved(new(values[typed]))}
-		plain := squeezed(typed)
-		i := slices.IndexFunc(keys, func(key string) bool { return squeezed(key) == string(longName(nil, plain)) })
+		plain := normalKey(typed)
+		i := slices.IndexFunc(keys, func(key string) bool { return normalKey(key) == string(longName(nil, plain)) })
 		if i < 0 {
 			return l, fmt.Errorf("%s: there is no key %.40q; the nearest is %q", f.at(s.line), typed, nearest(plain, keys))
 		}
@@ -202,13 +202,13 @@ func (f *file) add(l layer, key string, s entry) error {
 
 var keySeparators = strings.NewReplacer("-", "", "_", "", " ", "")
 
-// squeezed drops what differs between users-file, Users_File and usersFile.
-func squeezed(key string) string { return keySeparators.Replace(strings.ToLower(key)) }
+// normalKey drops what differs between users-file, Users_File and usersFile.
+func normalKey(key string) string { return keySeparators.Replace(strings.ToLower(key)) }
 
 func nearest(typed string, keys []string) string {
 	typed = typed[:min(len(typed), 40)]
 	return slices.MinFunc(keys, func(a, b string) int {
-		return levenshtein.ComputeDistance(typed, squeezed(a)) - levenshtein.ComputeDistance(typed, squeezed(b))
+		return levenshtein.ComputeDistance(typed, normalKey(a)) - levenshtein.ComputeDistance(typed, normalKey(b))
 	})
 }
 

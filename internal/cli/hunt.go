@@ -25,8 +25,8 @@ func BindHunt(flags *pflag.FlagSet) *Options {
 	return o
 }
 
-// unhunted reports whether a hunt has no use for a setting, since it shapes its own sales in this one process.
-func (r *row) unhunted() bool {
+// isNotForHunt reports whether a hunt has no use for a setting, since it shapes its own sales in this one process.
+func (r *row) isNotForHunt() bool {
 	own := []*row{rounds.row, rate.row, stages.row, faults.row, baseline.row, tolerance.row, durability.row}
 	return r.group == workersGroup || r.scope == openLoad || slices.Contains(own, r)
 }
@@ -65,7 +65,7 @@ func (o *Options) huntFor(s *Suite) advice.Hunt {
 		return advice.Hunt{Advice: "'seckill hunt' holds thousands, for one run at a time."}
 	}
 	words := []string{"seckill", "hunt", "--for=60s"}
-	words = append(words, o.spell(s, func(r *row) bool { return !r.unhunted() && r != claims.row })...)
+	words = append(words, o.spell(s, func(r *row) bool { return !r.isNotForHunt() && r != claims.row })...)
 
 	run := s.Runs[0]
 	if run.Jobs[0].Unprepared && !canHunt(run) {

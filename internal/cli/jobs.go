@@ -105,12 +105,12 @@ func elsewhere(name string, chosen []scenarios.Scenario) string {
 // chooseStores also reports whether the user chose them.
 func (o *Options) chooseStores(r *spec.Run, wanted []string) (stores []scenarios.Backend, asked bool, err error) {
 	if o.has(backends.row) {
-		stores, err = pickSome(backends.name, backends.in(o), storeNames()...)
+		stores, err = pickSome(backends.name, backends.in(o), scenarios.Backends()...)
 		return stores, true, err
 	}
 	if len(r.Servers) == 0 {
 		onRequest := func(name scenarios.Backend) bool { return drivers.Of(name).OnRequest }
-		return slices.DeleteFunc(storeNames(), onRequest), false, nil
+		return slices.DeleteFunc(scenarios.Backends(), onRequest), false, nil
 	}
 
 	// A design that has a queue or two stores exists on one backend only, whatever other URLs are given.
@@ -120,7 +120,7 @@ func (o *Options) chooseStores(r *spec.Run, wanted []string) (stores []scenarios
 		})
 	}
 	unused := func(name scenarios.Backend) bool { return r.Servers[name] == "" && !bringsItsOwn(name) }
-	return slices.DeleteFunc(storeNames(), unused), true, nil
+	return slices.DeleteFunc(scenarios.Backends(), unused), true, nil
 }
 
 // require also marks a named strategy that only one backend has: skipping it
@@ -149,7 +149,7 @@ func Catalogue(someScenarios, someBackends []string) ([]catalogue.Entry, error) 
 	if err != nil {
 		return nil, err
 	}
-	stores, err := pickAll(backends.name, someBackends, storeNames()...)
+	stores, err := pickAll(backends.name, someBackends, scenarios.Backends()...)
 	return offered(chosen, stores), err
 }
 

@@ -25,10 +25,10 @@ type Options struct {
 	hunt         *time.Duration // nil unless it is one
 
 	// These are set in the options of one run.
-	file  *file
-	own   layer
-	lines map[string]int   // of the settings that the config gave
-	idle  map[string]error // shared settings that this run has no use for
+	file   *file
+	own    layer
+	lines  map[string]int   // of the settings that the config gave
+	unused map[string]error // shared settings that this run has no use for
 }
 
 // Bind declares the flags of `seckill run`.
@@ -79,11 +79,11 @@ func (o *Options) has(r *row) bool { return o.flags.Changed(r.name) }
 func (o *Options) over(f *file, own layer) (*Options, error) {
 	run := bind(pflag.NewFlagSet("run", pflag.ContinueOnError), o.sweep, table...)
 	run.probe, run.hunt = o.probe, o.hunt
-	run.file, run.own, run.lines, run.idle = f, own, map[string]int{}, map[string]error{}
+	run.file, run.own, run.lines, run.unused = f, own, map[string]int{}, map[string]error{}
 
 	for _, r := range table {
 		flag := run.flags.Lookup(r.name)
-		if o.hunt != nil && r.unhunted() { // a config may have it for the sake of 'seckill run'
+		if o.hunt != nil && r.isNotForHunt() { // a config may have it for the sake of 'seckill run'
 			if o.has(r) {
 				return nil, r.bad("does not go with a hunt, which shapes its own sales in one process")
 			}

@@ -134,7 +134,7 @@ func (f *file) readCancel(node *yaml.Node, into *cancelValue) error {
 // resolveRules reads the stock, and what makes a sale of the user's own code a rich one.
 func (o *Options) resolveRules(r *spec.Run) (err error) {
 	r.Stock, r.Items = int64(stock.in(o).total), stock.in(o).items
-	if why := o.misfit(onOwnCode); why != "" {
+	if why := o.whyOutside(onOwnCode); why != "" {
 		if r.Items != nil {
 			return stock.bad("by item %s; the built-in strategies sell one item", why)
 		}

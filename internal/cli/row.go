@@ -55,12 +55,9 @@ const (
 // table is every setting, in the order of their declarations.
 var table []*row
 
+// rowNamed takes the name of a setting that exists.
 func rowNamed(name string) *row {
-	i := slices.IndexFunc(table, func(r *row) bool { return r.name == name })
-	if i < 0 {
-		return nil
-	}
-	return table[i]
+	return table[slices.IndexFunc(table, func(r *row) bool { return r.name == name })]
 }
 
 // bad blames the setting, in a sentence that begins with its name.

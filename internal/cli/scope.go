@@ -15,8 +15,8 @@ const (
 	withPods          // whose workers are pods
 )
 
-// misfit says why a run is outside a scope. It is empty if the run is inside.
-func (o *Options) misfit(s scope) string {
+// whyOutside says why a run is outside a scope. It is empty if the run is inside.
+func (o *Options) whyOutside(s scope) string {
 	service, script := o.has(urls.row), o.has(lua.row)
 	switch {
 	case service && (s == builtIn || s == onStores):
@@ -45,7 +45,7 @@ func (o *Options) check() error {
 		if !o.has(r) {
 			continue
 		}
-		if why := o.misfit(r.scope); why != "" {
+		if why := o.whyOutside(r.scope); why != "" {
 			if err := o.refuse(why, r); err != nil {
 				return err
 			}
@@ -53,7 +53,7 @@ func (o *Options) check() error {
 		}
 
 		for _, name := range r.needs {
-			if !o.has(rowNamed(name)) {
+			if !o.flags.Changed(name) {
 				return r.bad("needs --%s", name)
 			}
 		}
@@ -78,7 +78,7 @@ func (o *Options) refuse(why string, rows ...*row) error {
 		if own && o.lines[r.name] > 0 || len(o.file.runs) == 1 {
 			return err
 		}
-		o.idle[r.name] = err
+		o.unused[r.name] = err
 	}
 	return nil
 }

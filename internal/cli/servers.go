@@ -12,13 +12,6 @@ import (
 	"seckill/scenarios"
 )
 
-func storeNames() (names []scenarios.Backend) {
-	for _, driver := range drivers.All {
-		names = append(names, driver.Name)
-	}
-	return names
-}
-
 // serverRows adds a setting for each kind of server.
 func serverRows() map[scenarios.Backend]setting[string] {
 	rows := map[scenarios.Backend]setting[string]{}

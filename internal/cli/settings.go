@@ -28,8 +28,8 @@ var (
 	strategies = commaList(row{name: "strategy", group: saleGroup, common: true, scope: builtIn,
 		help: "a comma `list` from 'seckill list', or all", offers: append(names(catalogue.All()), allStrategies)},
 		"naive", "atomic")
-	backends = commaList(row{name: "backend", group: serversGroup, offers: Spelled(storeNames()),
-		help: "a comma `list` of " + list(storeNames()) + " (default: those with a URL, or else the first three)"})
+	backends = commaList(row{name: "backend", group: serversGroup, offers: Spelled(scenarios.Backends()),
+		help: "a comma `list` of " + list(scenarios.Backends()) + " (default: those with a URL, or else the first three)"})
 
 	concurrency = levels(row{name: "concurrency", short: "c", group: loadGroup, common: true,
 		help:     "claims in flight, up to 1,000,000; also --c",

@@ -73,9 +73,9 @@ func (o *Options) resolveSuite(f *file) (*Suite, error) {
 	}
 
 	first := all[0] // the top-level settings are the same in each
-	for _, name := range slices.Sorted(maps.Keys(first.idle)) {
-		if !slices.ContainsFunc(all, func(other *Options) bool { return other.idle[name] == nil }) {
-			return nil, first.blame(first.idle[name])
+	for _, name := range slices.Sorted(maps.Keys(first.unused)) {
+		if !slices.ContainsFunc(all, func(other *Options) bool { return other.unused[name] == nil }) {
+			return nil, first.blame(first.unused[name])
 		}
 	}
 

@@ -16,7 +16,7 @@ import (
 // strategies from the catalogue.
 func (o *Options) resolveTarget(r *spec.Run) (err error) {
 	r.Settle = settle.in(o)
-	if o.has(settle.row) && o.misfit(onOwnCode) == "" && !o.has(audit.row) && !o.has(invariants.row) {
+	if o.has(settle.row) && o.whyOutside(onOwnCode) == "" && !o.has(audit.row) && !o.has(invariants.row) {
 		return settle.bad("needs --audit or --invariant")
 	}
 	if o.has(urls.row) {

@@ -1,4 +1,4 @@
-// Package retry is the back-off loop of the strategies that wait out contention.
+// Package retry has the loops that try again: after contention, and after an error that will pass.
 package retry
 
 import (
@@ -45,10 +45,23 @@ func WhileBusy(ctx context.Context, first, longest time.Duration, attempt func()
 		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < pause+4*time.Since(began) {
 			return scenarios.Shed, nil
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return scenarios.Shed, nil
+		if Sleep(ctx, pause) != nil {
+			return scenarios.Shed, nil //nolint:nilerr // The claim changed nothing.
+		}
+	}
+}
+
+// WhileTransient repeats a step for as long as its error is one that will pass, up to a limit.
+// It is for steps that do no harm twice, and so never for a claim.
+func WhileTransient(ctx context.Context, limit time.Duration, isTransient func(error) bool, step func(context.Context) error) error {
+	deadline := time.Now().Add(limit)
+	for {
+		err := step(ctx)
+		if err == nil || !isTransient(err) || time.Now().After(deadline) {
+			return err
+		}
+		if Sleep(ctx, 10*time.Millisecond) != nil {
+			return err
 		}
 	}
 }

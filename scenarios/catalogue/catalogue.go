@@ -6,7 +6,6 @@ import (
 
 	"seckill/scenarios"
 	"seckill/scenarios/dualsale"
-	"seckill/scenarios/kafkasale"
 	"seckill/scenarios/mongosale"
 	"seckill/scenarios/redissale"
 )
@@ -58,11 +57,7 @@ func All() []Entry {
 			onRedis[redissale.Idempotent](scenario, "idempotent", safe, "one Lua script that keeps grants by their claim", firstAnswer).surviving(every...),
 			onBoth[dualsale.GateThenIssue](scenario, "gate-then-issue", "a Lua gate, then the record in MongoDB", "the gate is atomic, and nothing dies before the record").surviving(scenarios.Pause),
 			onBoth[dualsale.WriteBehind](scenario, "write-behind", "Lua and a stream; a consumer writes to MongoDB", "a grant stays in the stream until it is recorded").surviving(every...),
-			entry(scenario, scenarios.Kafka, "queue", safe, "a topic of claims, and one consumer that decides", "claims are decided one at a time, in order",
-				func(s Stores, sale scenarios.Sale) kafkasale.Queue {
-					return kafkasale.Queue{Base: kafkasale.Join(s.Kafka, sale)}
-				},
-			).surviving(lostReply, crash, scenarios.Pause, scenarios.Retries),
+			onKafka(scenario, "queue", "a topic of claims, and one consumer that decides", "claims are decided one at a time, in order").surviving(lostReply, crash, scenarios.Pause, scenarios.Retries),
 		)
 	}
 	entries = slices.Concat(entries, postgresEntries(), mysqlEntries())

@@ -2,11 +2,13 @@
 package catalogue
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 
 	"seckill/scenarios"
 	"seckill/scenarios/dualsale"
+	"seckill/scenarios/kafkasale"
 	"seckill/scenarios/mongosale"
 	"seckill/scenarios/redissale"
 )
@@ -32,6 +34,8 @@ type Entry struct {
 
 	// Join binds the strategy to a sale. It does no I/O.
 	Join func(Clients, scenarios.Sale) scenarios.Strategy `json:"-"`
+	// Listen, unless it is nil, must run beside the claims of what Join returned. It ends with ctx.
+	Listen func(ctx context.Context, joined scenarios.Strategy) error `json:"-"`
 }
 
 // Needs is what a strategy requires beyond a plain server.
@@ -93,6 +97,18 @@ func onBoth[S interface {
 	join := func(s Stores, sale scenarios.Sale) S { return S{dualsale.Join(s.Redis, s.Mongo, sale)} }
 	e := entry(scenario, scenarios.Redis, name, scenarios.Safe, does, why, join)
 	e.Needs.Mongo = true
+	return e
+}
+
+// onKafka makes the entry of the queue.
+func onKafka(scenario scenarios.Scenario, name, does, why string) Entry {
+	join := func(s Stores, sale scenarios.Sale) kafkasale.Queue {
+		return kafkasale.Queue{Base: kafkasale.Join(s.Kafka, sale)}
+	}
+	e := entry(scenario, scenarios.Kafka, name, scenarios.Safe, does, why, join)
+	e.Listen = func(ctx context.Context, joined scenarios.Strategy) error {
+		return joined.(kafkasale.Queue).Listen(ctx)
+	}
 	return e
 }
 

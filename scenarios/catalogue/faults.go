@@ -7,8 +7,8 @@ import (
 	"seckill/scenarios"
 )
 
-// undoing is how each fault breaks the safe strategies that do not survive it.
-var undoing = map[scenarios.Fault]string{
+// whyItBreaks is how each fault breaks the safe strategies that do not survive it.
+var whyItBreaks = map[scenarios.Fault]string{
 	scenarios.LostReply: "a claim can stop after its first step, and nobody takes the second",
 	scenarios.Crash:     "a claim can stop after its first step, and nobody takes the second",
 	scenarios.Pause:     "a claim can outlive its lock, and write after the next holder has",
@@ -21,7 +21,7 @@ var undoing = map[scenarios.Fault]string{
 func (e Entry) Under(faults []scenarios.Fault) Entry {
 	for _, fault := range faults {
 		if e.Expect == scenarios.Safe && !slices.Contains(e.Survives, fault) {
-			e.Expect, e.Why, e.UndoneBy = scenarios.Racy, undoing[fault], fault
+			e.Expect, e.Why, e.UndoneBy = scenarios.Racy, whyItBreaks[fault], fault
 		}
 	}
 	return e

@@ -8,14 +8,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"seckill/internal/retry"
 	"seckill/scenarios"
 )
 
@@ -71,6 +74,24 @@ func (s *Base) Setup(ctx context.Context) error {
 		return err
 	}
 	return s.awaitTopics(ctx)
+}
+
+// awaitTopics returns once each topic's leader answers for it. A cluster
+// acknowledges a new topic before its brokers have heard of it.
+func (s *Base) awaitTopics(ctx context.Context) error {
+	const limit = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for _, topic := range []string{s.claims, s.grants, s.decisions} {
+		err := retry.WhileTransient(ctx, limit, kerr.IsRetriable, func(ctx context.Context) error {
+			_, err := s.length(ctx, topic)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("waiting for the new topic %s: %w", topic, err)
+		}
+	}
+	return nil
 }
 
 // Audit reads the grants.

@@ -25,11 +25,7 @@ var Driver = store.Driver{
 	Name: scenarios.Kafka, Title: "Kafka", Help: "Kafka `brokers` as host:port,host:port, or embedded",
 	Imitation: "kfake", Remedy: "give --kafka=HOST:PORT for a real broker",
 	Shares: func(bool) bool { return true },
-	Check: func(text string) error {
-		_, err := parse(text)
-		return err
-	},
-	Open: open,
+	Check:  store.CheckWith(parse), Open: open,
 }
 
 // parse reads a comma list of host:port. For the imitation it returns no brokers.
@@ -59,7 +55,7 @@ type kafkaStore struct {
 	stop          func()
 }
 
-// open connects to the brokers. MaskPassword any it starts kfake.
+// open connects to the brokers. Without any it starts kfake.
 func open(ctx context.Context, text string, load store.Load) (store.Store, store.Info, error) {
 	b, info := &kafkaStore{stop: func() {}}, store.Info{Server: "kafka"}
 	var err error

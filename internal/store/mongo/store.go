@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
+	"seckill/internal/retry"
 	"seckill/internal/store"
 	"seckill/internal/sys/limits"
 	"seckill/internal/sys/sockets"
@@ -35,11 +36,7 @@ var Driver = store.Driver{
 	Name: scenarios.Mongo, Title: "MongoDB", Help: "`URL` of a MongoDB server",
 	Program: "mongod", Remedy: "put mongod on PATH, or give --mongo=URL",
 	Explainable: true, Shares: func(bool) bool { return false },
-	Check: func(text string) error {
-		_, err := parse(text)
-		return err
-	},
-	Open: open,
+	Check: store.CheckWith(parse), Open: open,
 }
 
 func open(ctx context.Context, text string, load store.Load) (_ store.Store, _ store.Info, err error) {
@@ -102,7 +99,7 @@ func (b *mongoStore) command(ctx context.Context, name string) *mongo.SingleResu
 
 // Ping waits out an election.
 func (b *mongoStore) Ping(ctx context.Context) error {
-	if err := store.Retry(ctx, b.awaitsPrimary, b.ping); err != nil {
+	if err := retry.WhileTransient(ctx, store.AdminLimit, b.awaitsPrimary, b.ping); err != nil {
 		return b.unusable(err)
 	}
 	return nil
@@ -148,16 +145,14 @@ func (b *mongoStore) ClientsFor(ctx context.Context, sale scenarios.Sale, _ bool
 
 // openClaims keeps the last sale's connections unless they were cut.
 func (b *mongoStore) openClaims(ctx context.Context) (err error) {
-	conns := b.load.Clients
-	if b.claims != nil && b.claims.sockets.WasCut() {
-		b.closeClaims()
+	if b.claims != nil && !b.claims.sockets.WasCut() {
+		return nil
 	}
-	if b.claims == nil {
-		if err := b.checkLimits(ctx, conns); err != nil {
-			return err
-		}
-		b.claims, err = newMongoClient(b.url.options(conns), b.load.Gated)
+	b.closeClaims()
+	if err := b.checkLimits(ctx, b.load.Clients); err != nil {
+		return err
 	}
+	b.claims, err = newMongoClient(b.url.options(b.load.Clients), b.load.Gated)
 	return store.MaskPassword(b.url.password, err)
 }
 

@@ -1,6 +1,7 @@
 package mongo
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,10 +32,7 @@ func mongoReply(reply bson.Raw) string {
 		return spell(batch)
 	}
 	elements, _ := reply.Elements() // the driver has just read it
-	if text := fields(elements, envelope...); text != "" {
-		return text
-	}
-	return "ok"
+	return cmp.Or(fields(elements, envelope...), "ok")
 }
 
 // fields sorts by name, since a strategy's maps come in another order each time.

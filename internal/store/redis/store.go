@@ -46,11 +46,7 @@ var Driver = store.Driver{
 	Name: scenarios.Redis, Title: "Redis", Help: "`URL` of a Redis server or cluster, or embedded",
 	Program: "redis-server", Imitation: "miniredis", Remedy: "put redis-server on PATH, or give --redis=URL",
 	Explainable: true, Durable: true, Shares: func(dedicated bool) bool { return !dedicated },
-	Check: func(text string) error {
-		_, err := parse(text)
-		return err
-	},
-	Open: open,
+	Check: store.CheckWith(parse), Open: open,
 }
 
 func open(ctx context.Context, text string, load store.Load) (_ store.Store, _ store.Info, err error) {
@@ -172,22 +168,21 @@ func (b *redisStore) findNode(ctx context.Context, sale scenarios.Sale) error {
 
 // openClaims keeps the last sale's connections if they will do.
 func (b *redisStore) openClaims(ctx context.Context, dedicated bool) error {
-	if b.claims != nil && (b.claims.dedicated != dedicated || b.claims.sockets.WasCut()) {
-		b.closeClaims()
+	if b.claims != nil && b.claims.dedicated == dedicated && !b.claims.sockets.WasCut() {
+		return nil
 	}
-	if b.claims == nil {
-		conns := min(sharedConns, b.load.Clients)
-		if dedicated {
-			conns = b.load.Clients
-		}
-		if err := b.checkLimits(ctx, conns); err != nil {
-			return err
-		}
-		opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
-		b.claims = newRedisClaims(opts, dedicated, b.load.Clients)
-		if b.load.Gated {
-			b.claims.client.AddHook(hook{})
-		}
+	b.closeClaims()
+	conns := min(sharedConns, b.load.Clients)
+	if dedicated {
+		conns = b.load.Clients
+	}
+	if err := b.checkLimits(ctx, conns); err != nil {
+		return err
+	}
+	opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
+	b.claims = newRedisClaims(opts, dedicated, b.load.Clients)
+	if b.load.Gated {
+		b.claims.client.AddHook(hook{})
 	}
 	return nil
 }

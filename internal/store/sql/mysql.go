@@ -132,7 +132,7 @@ func StartMySQL(ctx context.Context) (*throwaway.Server, error) {
 			"GRANT ALL ON *.* TO seckill@'127.0.0.1' WITH GRANT OPTION;\n"},
 		Prepare: func(dir string) []string { return slices.Concat(prepare, own, folders(dir)) },
 		Args: func(port, dir string) []string {
-			// MaskPassword names, root@localhost, which has no password, cannot log in through the port.
+			// Without names, root@localhost, which has no password, cannot log in through the port.
 			return slices.Concat([]string{
 				"--no-defaults", "--bind-address=127.0.0.1", "--port=" + port, "--skip-name-resolve",
 				"--socket=socket", "--init-file=" + filepath.Join(dir, "start.sql"),

@@ -41,11 +41,7 @@ func (k kind) driver() store.Driver {
 	d := k.Driver
 	d.OnRequest, d.Explainable = true, true
 	d.Shares = func(bool) bool { return true }
-	d.Check = func(url string) error {
-		_, err := k.parse(url)
-		return err
-	}
-	d.Open = k.open
+	d.Check, d.Open = store.CheckWith(k.parse), k.open
 	return d
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"seckill/internal/retry"
 	"seckill/internal/store"
 	"seckill/internal/target"
 	"seckill/scenarios"
@@ -49,7 +50,7 @@ func (s *session) Restart(ctx context.Context) error {
 	}
 	always := func(error) bool { return true }
 	for _, ping := range []func(context.Context) error{s.clients[0].Ping, s.servers[0].Ping} {
-		if err := store.Retry(ctx, always, ping); err != nil {
+		if err := retry.WhileTransient(ctx, store.AdminLimit, always, ping); err != nil {
 			return err
 		}
 	}
@@ -86,8 +87,8 @@ func (s *session) Watch(ctx context.Context) func(context.Context) target.Distur
 
 // follow points the clean-up at wherever the sale's data is now.
 func (s *session) follow(ctx context.Context) {
-	again, err := s.target.join(ctx, s.entry, s.servers, s.about)
+	again, err := s.target.join(ctx, s.entry, s.servers, s.sale)
 	if err == nil { // or else the clean-up says what it left behind
-		s.owner, s.clients = again.owner, again.clients
+		s.admin, s.clients = again.admin, again.clients
 	}
 }

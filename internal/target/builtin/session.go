@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seckill/internal/redact"
+	"seckill/internal/retry"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/target"
@@ -18,23 +19,22 @@ import (
 	"seckill/scenarios/catalogue"
 )
 
-// What a strategy may have beyond the Strategy interface.
+// What a strategy may have beyond the Strategy interface. Each has several implementations.
 type (
-	remover  interface{ Remove(context.Context) error }
-	emptier  interface{ Empty(context.Context) error }
-	listener interface{ Listen(context.Context) error }
+	remover interface{ Remove(context.Context) error }
+	emptier interface{ Empty(context.Context) error }
 )
 
 // session is a strategy joined to one sale: once to claim, and once for everything else.
 type session struct {
 	target *stores
 	entry  catalogue.Entry
-	about  scenarios.Sale
+	sale   scenarios.Sale
 
 	servers []*server // the one that decides first
 	clients []*store.SaleClients
 
-	claimer, owner scenarios.Strategy
+	claimer, admin scenarios.Strategy
 	listening      *consumer.Consumer
 }
 
@@ -53,9 +53,9 @@ func (t *stores) Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (*
 	f.Setup, f.Reset, f.Watch, f.Warm, f.Ping, f.Restart = s.Setup, s.Reset, s.Watch, s.Warm, s.Ping, s.Restart
 	f.Cut, f.Close, f.Remove = s.Cut, s.Close, s.Remove
 	f.Server = &target.Server{Answers: s.Answers, GiveUp: s.GiveUp}
-	f.Background, _ = s.owner.(scenarios.Background)
+	f.Background, _ = s.admin.(scenarios.Background)
 	if t.extend != nil {
-		t.extend(f, s.claimer, s.owner)
+		t.extend(f, s.claimer, s.admin)
 	}
 	if s.clients[0].IgnoresDeadlines {
 		f.Claim = onTime(f.Claim)
@@ -64,44 +64,44 @@ func (t *stores) Join(ctx context.Context, job spec.Job, sale scenarios.Sale) (*
 }
 
 func (t *stores) join(ctx context.Context, entry catalogue.Entry, servers []*server, sale scenarios.Sale) (*session, error) {
-	s := &session{target: t, entry: entry, about: sale, servers: servers}
-	claims, admin := catalogue.Clients{}, catalogue.Clients{}
+	s := &session{target: t, entry: entry, sale: sale, servers: servers}
+	forClaims, forAdmin := catalogue.Clients{}, catalogue.Clients{}
 	for i, server := range servers {
 		clients, err := server.ClientsFor(ctx, sale, entry.Needs.Dedicated)
 		if err != nil {
 			return nil, err
 		}
 		s.clients = append(s.clients, clients)
-		claims[entry.Uses()[i]], admin[entry.Uses()[i]] = clients.Claims, clients.Admin
+		forClaims[entry.Uses()[i]], forAdmin[entry.Uses()[i]] = clients.Claims, clients.Admin
 	}
 
-	s.claimer, s.owner = entry.Join(claims, sale), entry.Join(admin, sale)
+	s.claimer, s.admin = entry.Join(forClaims, sale), entry.Join(forAdmin, sale)
 	return s, nil
 }
 
 // retry repeats a step that does no harm twice, for as long as its error will pass by itself.
 func (s *session) retry(ctx context.Context, step func(context.Context) error) error {
-	return store.Retry(ctx, func(err error) bool {
+	return retry.WhileTransient(ctx, store.AdminLimit, func(err error) bool {
 		return slices.ContainsFunc(s.clients, func(c *store.SaleClients) bool { return c.IsTransient != nil && c.IsTransient(err) })
 	}, step)
 }
 
 func (s *session) Setup(ctx context.Context) error {
 	// A set-up that was abandoned could still land, after the clean-up.
-	return s.retry(ctx, func(ctx context.Context) error { return s.owner.Setup(context.WithoutCancel(ctx)) })
+	return s.retry(ctx, func(ctx context.Context) error { return s.admin.Setup(context.WithoutCancel(ctx)) })
 }
 
 func (s *session) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 	err = s.retry(ctx, func(ctx context.Context) (err error) {
-		audit, err = s.owner.Audit(ctx)
+		audit, err = s.admin.Audit(ctx)
 		return err
 	})
 	return audit, err
 }
 
 func (s *session) Warm(ctx context.Context) (err error) {
-	if own, ok := s.claimer.(listener); ok {
-		s.listening = consumer.Start(own.Listen)
+	if listen := s.entry.Listen; listen != nil {
+		s.listening = consumer.Start(func(ctx context.Context) error { return listen(ctx, s.claimer) })
 	}
 	for _, clients := range s.clients {
 		err = errors.Join(err, clients.Warm(ctx))
@@ -123,7 +123,7 @@ func (s *session) Close() {
 
 func (s *session) Reset(ctx context.Context) error {
 	empty := s.remove
-	if own, ok := s.owner.(emptier); ok {
+	if own, ok := s.admin.(emptier); ok {
 		empty = own.Empty
 	}
 	if err := empty(ctx); err != nil {
@@ -134,7 +134,7 @@ func (s *session) Reset(ctx context.Context) error {
 
 // remove does nothing for a strategy that has no way to.
 func (s *session) remove(ctx context.Context) error {
-	if own, ok := s.owner.(remover); ok {
+	if own, ok := s.admin.(remover); ok {
 		return s.retry(ctx, own.Remove)
 	}
 	return nil

@@ -45,7 +45,7 @@ func (t *stores) Offer(ctx context.Context) (target.Offer, func()) {
 		proofs = append(proofs, proof)
 		s.unusable = proof.grantOne(ctx)
 		if s.unusable == nil {
-			offer.Proofs[name] = proof.about.ID
+			offer.Proofs[name] = proof.sale.ID
 		}
 	}
 

@@ -28,7 +28,7 @@ func InCatalogue(job spec.Job) (catalogue.Entry, bool) {
 
 // Extension adds to a session what its strategy can do beyond the Strategy interface.
 // That is joined to the sale twice: once to claim, and once for everything else.
-type Extension func(session *target.Session, claimer, owner scenarios.Strategy)
+type Extension func(session *target.Session, claimer, admin scenarios.Strategy)
 
 // Open is a target.Opener.
 func (find Finder) Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
@@ -44,7 +44,7 @@ func (find Finder) OpenExtended(extend Extension, run *spec.Run, load store.Load
 
 // OpenOne returns the target of a run with a single strategy, once that is ready.
 func OpenOne(ctx context.Context, run *spec.Run, entry catalogue.Entry, load store.Load, out console.Console) (*target.Target, target.Info, error) {
-	t, _ := Finder(func(spec.Job) (catalogue.Entry, bool) { return entry, true }).Open(run, load, out) // it cannot fail
+	t := Finder(func(spec.Job) (catalogue.Entry, bool) { return entry, true }).OpenExtended(nil, run, load, out)
 	info, err := t.Reach(ctx, run.Jobs[0])
 	if err != nil {
 		t.Close()

@@ -7,14 +7,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"seckill/internal/retry"
 )
 
 const (
-	// breather comes before each new start, and between two looks at the backlog.
-	breather = 5 * time.Millisecond
+	// pollInterval comes before each new start, and between two looks at the backlog.
+	pollInterval = 5 * time.Millisecond
 
-	// patience is how long a backlog may go without shrinking.
-	patience = 30 * time.Second
+	// stallLimit is how long a backlog may go without shrinking.
+	stallLimit = 30 * time.Second
 )
 
 // Consumer is work that is started again whenever it ends.
@@ -31,10 +33,7 @@ func Start(work func(context.Context) error) *Consumer {
 	c.running.Go(func() {
 		for ctx.Err() == nil {
 			c.failure.Store(new(work(ctx)))
-			select {
-			case <-time.After(breather):
-			case <-ctx.Done():
-			}
+			_ = retry.Sleep(ctx, pollInterval) // the loop ends with ctx
 		}
 	})
 	return c
@@ -43,15 +42,15 @@ func Start(work func(context.Context) error) *Consumer {
 // Drain waits until the backlog is empty, and returns how long that took.
 func (c *Consumer) Drain(ctx context.Context, backlog func(context.Context) (int64, error)) (time.Duration, error) {
 	began := time.Now()
-	for least, shrank := int64(-1), began; ; time.Sleep(breather) {
+	for least, shrank := int64(-1), began; ; time.Sleep(pollInterval) {
 		left, err := backlog(ctx)
 		switch {
 		case err != nil || left == 0:
 			return time.Since(began), err
 		case least < 0 || left < least:
 			least, shrank = left, time.Now()
-		case time.Since(shrank) > patience:
-			err = fmt.Errorf("the consumer's backlog stayed at %d for %v", left, patience)
+		case time.Since(shrank) > stallLimit:
+			err = fmt.Errorf("the consumer's backlog stayed at %d for %v", left, stallLimit)
 			if cause := c.failure.Load(); cause != nil {
 				err = fmt.Errorf("%w: %w", err, *cause)
 			}

@@ -12,17 +12,27 @@ import (
 	"seckill/scenarios"
 )
 
-// layout is the keys and arguments that the user gave a script.
-type layout struct{ keys, args []request.Text }
+// settings is what the user gave with a script, parsed.
+type settings struct {
+	replies    *reply.Rules
+	unique     *reply.Unique
+	keys, args []request.Text
+}
 
 var placeholders = []string{"user", "claim", "sale", "stock", "prefix", "uuid", "item", "quantity", "limit"}
 
-func parseLayout(given *spec.Script) (l layout, err error) {
-	if l.keys, err = parseTexts("lua-key", given.Keys); err != nil {
-		return l, err
+func parse(given *spec.Script) (parsed settings, err error) {
+	if parsed.replies, err = reply.ParseRules(reply.Script, given.Replies); err != nil {
+		return parsed, err
 	}
-	l.args, err = parseTexts("lua-arg", given.Args)
-	return l, err
+	if parsed.unique, err = reply.ParseUnique(given.Unique, reply.Script); err != nil {
+		return parsed, err
+	}
+	if parsed.keys, err = parseTexts("lua-key", given.Keys); err != nil {
+		return parsed, err
+	}
+	parsed.args, err = parseTexts("lua-arg", given.Args)
+	return parsed, err
 }
 
 func parseTexts(setting string, texts []string) (parsed []request.Text, _ error) {
@@ -38,36 +48,30 @@ func parseTexts(setting string, texts []string) (parsed []request.Text, _ error)
 	return parsed, nil
 }
 
-func (l layout) has(name string) bool {
-	return slices.ContainsFunc(slices.Concat(l.keys, l.args), func(t request.Text) bool { return slices.Contains(t.Names(), name) })
+func (s settings) has(name string) bool {
+	return slices.ContainsFunc(slices.Concat(s.keys, s.args), func(t request.Text) bool { return slices.Contains(t.Names(), name) })
 }
 
 // Check says what is wrong with a run's script, as a spec.BadInput. Sweeps is how many
 // runs differ from this one only in their concurrency, itself included.
 func Check(run *spec.Run, sweeps int) error {
-	if _, err := reply.ParseRules(reply.Script, run.Script.Replies); err != nil {
-		return err
-	}
-	if _, err := reply.ParseUnique(run.Script.Unique, reply.Script); err != nil {
-		return err
-	}
-	l, err := parseLayout(run.Script)
+	parsed, err := parse(run.Script)
 	switch {
 	case err != nil:
 		return err
-	case run.Items != nil && !l.has("item"):
+	case run.Items != nil && !parsed.has("item"):
 		return spec.Badf("stock", "is by item, but no --lua-key or --lua-arg has {{item}}")
-	case run.Items == nil && l.has("item"):
+	case run.Items == nil && parsed.has("item"):
 		return spec.Badf("lua-arg", "or --lua-key has {{item}}, which needs a stock by item, as in --stock A=10,B=100")
-	case run.Units().Most > 1 && !l.has("quantity"):
+	case run.Units().Most > 1 && !parsed.has("quantity"):
 		return spec.Badf("quantity", "is given, but no --lua-key or --lua-arg has {{quantity}}")
 	case !run.Script.HasOwnLayout():
 		return nil
 	}
 
-	fresh := run.Script.Setup != "" || l.has("sale") || l.has("prefix")
+	fresh := run.Script.Setup != "" || parsed.has("sale") || parsed.has("prefix")
 	switch {
-	case run.Rules(run.Jobs[0]).HasLimit() && !l.has("user"):
+	case run.Rules(run.Jobs[0]).HasLimit() && !parsed.has("user"):
 		return spec.Badf("lua-arg", "or --lua-key must have {{user}}, or the script cannot tell who is claiming")
 	case (run.Rounds > 1 || sweeps > 1 || run.Hunt > 0) && !fresh:
 		return errors.New("each round needs a fresh sale; give --setup, or put {{sale}} in a --lua-key or --lua-arg")
@@ -104,10 +108,10 @@ func (s *script) arguments(c scenarios.Claim) (keys, args []string) {
 			return request.UUID(s.sale.ID, id)
 		}
 	}
-	for _, key := range s.layout.keys {
+	for _, key := range s.keys {
 		keys = append(keys, key.Fill(value))
 	}
-	for _, arg := range s.layout.args {
+	for _, arg := range s.args {
 		args = append(args, arg.Fill(value))
 	}
 	return keys, args

@@ -36,8 +36,8 @@ func Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, 
 }
 
 // extend is the builtin.Extension of a script, whose replies are worth showing.
-func extend(session *target.Session, claimer, owner scenarios.Strategy) {
-	claims, s := claimer.(*script), owner.(*script)
+func extend(session *target.Session, claimer, admin scenarios.Strategy) {
+	claims, s := claimer.(*script), admin.(*script)
 	session.Claim, session.Trace = claims.Answer, claims.Trace
 	session.Setup = s.Setup // it may run a command of the user's, which an interruption must end
 	session.Inspect, session.MayWriteLate = s.Inspect, s.Commands.Audit != "" || s.Invariants != nil
@@ -51,15 +51,7 @@ func extend(session *target.Session, claimer, owner scenarios.Strategy) {
 
 // Finder presents a run's script as a strategy.
 func Finder(run *spec.Run, out console.Console) (builtin.Finder, error) {
-	rules, err := reply.ParseRules(reply.Script, run.Script.Replies)
-	if err != nil {
-		return nil, err
-	}
-	unique, err := reply.ParseUnique(run.Script.Unique, reply.Script)
-	if err != nil {
-		return nil, err
-	}
-	layout, err := parseLayout(run.Script)
+	parsed, err := parse(run.Script)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +60,7 @@ func Finder(run *spec.Run, out console.Console) (builtin.Finder, error) {
 			Scenario: job.Scenario, Backend: job.Backend, Name: job.Strategy,
 			Join: func(clients catalogue.Clients, sale scenarios.Sale) scenarios.Strategy {
 				s := join(run, clients[job.Backend], sale)
-				s.replies, s.unique, s.layout, s.out = rules, unique, layout, out
+				s.settings, s.out = parsed, out
 				return s
 			},
 		}, true
@@ -77,17 +69,15 @@ func Finder(run *spec.Run, out console.Console) (builtin.Finder, error) {
 
 type script struct {
 	*spec.Script
-	layout layout
-	sale   scenarios.Sale
-	out    console.Console
-	shell  hook.Command          // all but its line
-	show   func(target.Exchange) // nil unless the sale is traced
+	settings
+	sale  scenarios.Sale
+	out   console.Console
+	shell hook.Command          // all but its line
+	show  func(target.Exchange) // nil unless the sale is traced
 
-	run     store.Script
-	replies *reply.Rules
-	unique  *reply.Unique
-	redis   store.Commands
-	rules   spec.Rules
+	run   store.Script
+	redis store.Commands
+	rules spec.Rules
 
 	prefix, stock, holders string
 
