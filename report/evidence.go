@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 
 	"seckill/scenarios"
 )
@@ -35,9 +34,7 @@ func (e Evidence) Describe(rules scenarios.Scenario) string {
 	if e.Bound == nil {
 		return contests
 	}
-	percent, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", *e.Bound*100), 64)
-	return fmt.Sprintf("%s: a race that strikes over %s%% of them would have shown (95%%)",
-		contests, strconv.FormatFloat(percent, 'f', -1, 64))
+	return fmt.Sprintf("%s: a race that strikes over %s%% of them would have shown (95%%)", contests, significant(*e.Bound*100, 2))
 }
 
 // command is what to run next, if anything.

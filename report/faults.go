@@ -43,7 +43,7 @@ func faultSentences(res Result) (said []string) {
 			if !asked {
 				continue
 			}
-			part := humanize.Comma(n) + " " + english.PluralWord(int(n), faultNouns[fault], "")
+			part := counted(n, faultNouns[fault])
 			if own := in.InConsumer[fault]; own > 0 {
 				part += fmt.Sprintf(" (%s in the consumer)", humanize.Comma(own))
 			}

@@ -62,9 +62,9 @@ func (c *htmlCard) draw(tooltips bool) {
 		c.Which = fmt.Sprintf("Round %s of %s, %s", number, all, why)
 		c.ByRound = new(roundsChart(c.Rounds, c.gates))
 	}
-	sale := saleViewOf(c.Result, c.Rounds[index], c.gates)
-	c.Moments = sale.moments()
-	c.OverTime = sale.charts(tooltips)
+	view := roundViewOf(c.Result, c.Rounds[index], c.gates)
+	c.Moments = view.moments()
+	c.OverTime = view.charts(tooltips)
 }
 
 // roundToDraw picks the round with the most to show. Witnessed counts from 1, and is 0 without a witness.

@@ -9,7 +9,7 @@ import (
 )
 
 // moments says in words what a sale's charts show.
-func (v saleView) moments() (said []string) {
+func (v roundView) moments() (said []string) {
 	for _, excess := range v.excesses() {
 		said = append(said, fmt.Sprintf("%s for the claims that arrived %s.", excess.words, spansWords(excess.spans)))
 	}
@@ -47,7 +47,7 @@ type excess struct {
 	spans []Span
 }
 
-func (v saleView) excesses() (all []excess) {
+func (v roundView) excesses() (all []excess) {
 	for _, g := range limitsOn(v.gates, LatencyFigure) {
 		i := slices.IndexFunc(latencyLines, func(l latencyLine) bool { return l.limitedBy(g) })
 		if i < 0 { // slots do not have this percentile
@@ -62,7 +62,7 @@ func (v saleView) excesses() (all []excess) {
 	return all
 }
 
-func (v saleView) slowestSlot() (slowest placedSlot, ok bool) {
+func (v roundView) slowestSlot() (slowest placedSlot, ok bool) {
 	for _, s := range v.slots {
 		if s.Latency != nil && (!ok || s.Latency.Max > slowest.Latency.Max) {
 			slowest, ok = s, true
@@ -72,7 +72,7 @@ func (v saleView) slowestSlot() (slowest placedSlot, ok bool) {
 }
 
 // pauses is how a stall shows in a closed load: every client waits, so nothing arrives.
-func (v saleView) pauses() []Span {
+func (v roundView) pauses() []Span {
 	if v.res.Schedule != nil || len(v.slots) == 0 {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (v saleView) pauses() []Span {
 }
 
 // spansWhere joins the neighbouring slots that pass a test.
-func (v saleView) spansWhere(test func(placedSlot) bool) (spans []Span) {
+func (v roundView) spansWhere(test func(placedSlot) bool) (spans []Span) {
 	joins := false
 	for _, s := range v.slots {
 		passes := test(s)

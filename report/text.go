@@ -36,7 +36,7 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		heading := wordwrap.WrapString(name+" "+redact.Printable(settings(results)), pageWidth)
 		p.line(strings.Replace(heading, name, p.paint(bold, name), 1))
 		p.table(results)
-		p.timings(results)
+		p.figures(timingRows(results))
 		switch {
 		case len(r.Results) == 1:
 			p.buckets(results[0])

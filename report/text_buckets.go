@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -55,12 +54,9 @@ func bucketsOf(h *hdrhistogram.Histogram) (all []bucket) {
 // roundBounds takes the finest series of round numbers that gets from least to most in few enough steps.
 func roundBounds(least, most float64) (bounds []float64) {
 	for _, series := range [][]float64{{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8}, {1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}, {1}} {
-		bounds = nil
-		for i := 0; len(bounds) == 0 || bounds[len(bounds)-1] < most; i++ {
-			bound := series[i%len(series)] * math.Pow10(i/len(series))
-			if bound >= least {
-				bounds = append(bounds, bound)
-			}
+		bounds = roundValues(least, most, series)
+		if bounds[0] < least { // its bucket would be empty
+			bounds = bounds[1:]
 		}
 		if len(bounds) <= mostBuckets {
 			break

@@ -18,6 +18,8 @@ const (
 	doublesColumn
 )
 
+var statusStyles = map[scenarios.Status]string{scenarios.Held: green, scenarios.Broken: red, scenarios.Inconclusive: yellow}
+
 // table writes a row for each strategy, under a line for each server. A sweep
 // has a row for each concurrency, under a line for each strategy.
 func (p *page) table(results []Result) {
@@ -44,7 +46,7 @@ func (p *page) table(results []Result) {
 		if i == 0 || headings[i] != headings[i-1] {
 			p.line(headings[i])
 		}
-		p.line(p.row(rows[i], widths, statusStyle(res)))
+		p.line(p.row(rows[i], widths, statusStyles[res.Status]))
 		if broke := res.BrokenRules(); len(broke) > 0 && !slices.ContainsFunc(broke, hasColumn) {
 			p.wrapped("    └ ", "      ", whatBroke(res))
 		}
@@ -54,8 +56,6 @@ func (p *page) table(results []Result) {
 func hasColumn(rule scenarios.Rule) bool {
 	return rule == scenarios.DoubleGrants || rule == scenarios.Oversells
 }
-
-func (p *page) timings(results []Result) { p.figures(timingRows(results)) }
 
 func (p *page) items(res Result) {
 	const widestName = 18
@@ -113,8 +113,4 @@ func (p *page) row(cells []string, widths []int, style string) string {
 		}
 	}
 	return line.String()
-}
-
-func statusStyle(res Result) string {
-	return map[scenarios.Status]string{scenarios.Held: green, scenarios.Broken: red, scenarios.Inconclusive: yellow}[res.Status]
 }

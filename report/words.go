@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/redact"
 	"seckill/scenarios"
@@ -143,12 +144,7 @@ func settings(results []Result) string {
 	return strings.Join(append(parts, faultWords(fullest.Settings)...), ", ")
 }
 
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
-}
+func counted(n int64, noun string) string { return english.Plural(int(n), noun, "") }
 
 // label names a result within its scenario.
 func label(res Result) string { return strategyLabel(res) + res.point() }

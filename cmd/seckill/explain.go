@@ -49,7 +49,7 @@ Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 
 			return err
 		}
 		if err == nil {
-			err = teach(l, cfg.Output)
+			err = publishLesson(l, cfg.Output)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -65,7 +65,7 @@ Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 
 	return cmd
 }
 
-func teach(l *lesson.Lesson, to cli.Output) (err error) {
+func publishLesson(l *lesson.Lesson, to cli.Output) (err error) {
 	renderers := map[string]func(io.Writer, *lesson.Lesson) error{"text": lesson.Text, "json": lesson.JSON, "html": lesson.HTML}
 	for _, path := range to.Files {
 		render := renderers[strings.ToLower(filepath.Ext(path))[1:]]

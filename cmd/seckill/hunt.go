@@ -15,8 +15,5 @@ It has the settings of 'seckill run', and needs --setup or {{sale}}.`,
 		Example: `  seckill hunt --for=60s --scenario=stock --stock=1 'http://localhost:8080/redeem?user={{user}}&code={{sale}}'
   seckill hunt --config seckill.yaml --history broken`,
 	}
-	options := cli.BindHunt(cmd.Flags())
-	cmd.RunE = running(options)
-	groupHelp(cmd, options)
-	return cmd
+	return withRun(cmd, cli.BindHunt(cmd.Flags()))
 }

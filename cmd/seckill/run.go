@@ -27,10 +27,7 @@ func runCommand() *cobra.Command {
   seckill run --scenario=combined --stock=100 --url 'http://localhost:8080/claim?user={{user}}'
   seckill run --scenario=combined --lua claim.lua`,
 	}
-	options := cli.Bind(cmd.Flags())
-	cmd.RunE = running(options)
-	groupHelp(cmd, options)
-	return cmd
+	return withRun(cmd, cli.Bind(cmd.Flags()))
 }
 
 // groupHelp puts the common flags on the first screen, and the rest in groups after the examples.
@@ -57,8 +54,10 @@ func resolve(options *cli.Options, urls []string) (*cli.Suite, error) {
 	return suite, nil
 }
 
-func running(options *cli.Options) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
+// withRun has a command run the suite that its options describe.
+func withRun(cmd *cobra.Command, options *cli.Options) *cobra.Command {
+	groupHelp(cmd, options)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cfg, err := resolve(options, args)
 		if err != nil {
 			return err
@@ -80,4 +79,5 @@ func running(options *cli.Options) func(*cobra.Command, []string) error {
 		}
 		return finish(ctx, r, cfg.Output)
 	}
+	return cmd
 }

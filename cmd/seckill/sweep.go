@@ -17,8 +17,5 @@ sets throughput, p99 and violations against it; the HTML report plots them.`,
 		Example: `  seckill sweep --scenario=stock --backend=redis
   seckill sweep --scenario=stock --strategy=naive,atomic,lock --c=1,2,10,100,500 --out sweep.html`,
 	}
-	options := cli.BindSweep(cmd.Flags())
-	cmd.RunE = running(options)
-	groupHelp(cmd, options)
-	return cmd
+	return withRun(cmd, cli.BindSweep(cmd.Flags()))
 }

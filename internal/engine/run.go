@@ -53,7 +53,7 @@ func checkMemory(run *spec.Run) error {
 	if run.Fleet != nil && run.Fleet.Cluster != nil {
 		return nil // each pod checks its own share
 	}
-	return limits.CheckMemory(run.Clients(), min(run.Backlog, run.Claims), max(run.Workers, 1))
+	return limits.CheckMemory(run.Clients(), min(run.Backlog, run.Claims), max(run.Workers, 1), run.Names.Fill)
 }
 
 // runner does one of a suite's runs.

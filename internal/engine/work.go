@@ -32,7 +32,7 @@ type worker struct {
 func (w *worker) open(ctx context.Context, opening fleet.Opening) (err error) {
 	run := &opening.Run
 	load := loadOf(run, w.share)
-	if err := limits.CheckMemory(int64(load.Clients), w.share.Of(min(run.Backlog, run.Claims)), 1); err != nil {
+	if err := limits.CheckMemory(int64(load.Clients), w.share.Of(min(run.Backlog, run.Claims)), 1, run.Names.Fill); err != nil {
 		return err
 	}
 	w.owner.Run = run

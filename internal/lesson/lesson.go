@@ -141,7 +141,9 @@ func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 			at = p.LastStepOf(v.Claims[0])
 		}
 		if rule == scenarios.DoubleGrants || rule == scenarios.SharedGrants {
-			at = lastOf(p, v.Claims, at)
+			for _, claim := range v.Claims {
+				at = max(at, p.LastStepOf(claim))
+			}
 		}
 		o.Steps[at].Wrong = ruleWords(rule) + ": " + v.Detail
 	}
@@ -149,13 +151,6 @@ func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 		o.Crossings = crossings(p.Steps)
 	}
 	return o
-}
-
-func lastOf(p *explore.Ordering, claims []scenarios.Record, at int) int {
-	for _, claim := range claims {
-		at = max(at, p.LastStepOf(claim))
-	}
-	return at
 }
 
 // New makes the lesson of a survey.

@@ -50,9 +50,9 @@ func Text(w io.Writer, l *Lesson) error {
 			text.WriteString(strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "  "), " \n") + "\n")
 		}
 	}
-	if moral := l.Moral(); moral != nil {
+	if conclusion := l.Conclusion(); conclusion != nil {
 		paragraph("")
-		paragraph(moral...)
+		paragraph(conclusion...)
 	}
 	if l.Fix != nil {
 		text.WriteString("  " + l.FixCommand() + "\n")

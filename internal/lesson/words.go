@@ -28,7 +28,7 @@ func (l *Lesson) word(survey explore.Summary) {
 			rules, counted = append(rules, ruleWords(rule)), append(counted, ruleWords(rule)+" in "+comma(n))
 		}
 	}
-	tried := comma(l.Orderings) + " " + english.PluralWord(l.Orderings, "ordering", "")
+	tried := english.Plural(l.Orderings, "ordering", "")
 	if !l.Exhaustive {
 		tried += " tried"
 	}
@@ -153,8 +153,8 @@ func (l *Lesson) Afterwards() []string {
 	return said
 }
 
-// Moral says why the strategy holds or fails, and what fixes it.
-func (l *Lesson) Moral() []string {
+// Conclusion says why the strategy holds or fails, and what fixes it.
+func (l *Lesson) Conclusion() []string {
 	switch {
 	case l.subject.Own:
 		return l.Shown.crossingWords()

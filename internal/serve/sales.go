@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"seckill/internal/cli"
 	"seckill/internal/target"
 )
@@ -14,8 +16,8 @@ import (
 // forgotten is still in the store, and its next claim joins it again.
 const mostSales = 10_000
 
-// joinedSale is one sale, as this instance knows it.
-type joinedSale struct {
+// session is this instance's part in one sale.
+type session struct {
 	*target.Session
 	refresher *refresher
 	soldOut   atomic.Bool
@@ -26,33 +28,33 @@ type sales struct {
 	*cli.Serve
 	target *target.Target
 
-	// joining is held while joining. A channel, so that waiting heeds a deadline.
-	joining chan struct{}
+	// joining is held while joining. Unlike a mutex, it lets the wait heed a deadline.
+	joining *semaphore.Weighted
 
 	mu    sync.RWMutex
-	known map[string]*joinedSale
+	known map[string]*session
 }
 
 func newSales(cfg *cli.Serve, at *target.Target) *sales {
-	return &sales{Serve: cfg, target: at, joining: make(chan struct{}, 1), known: map[string]*joinedSale{}}
+	return &sales{Serve: cfg, target: at, joining: semaphore.NewWeighted(1), known: map[string]*session{}}
 }
 
 // joined returns nil for a sale that this instance has not joined.
-func (s *sales) joined(id string) *joinedSale {
+func (s *sales) joined(id string) *session {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.known[id]
 }
 
 // join sets the sale up, which leaves it alone if another instance already has.
-func (s *sales) join(ctx context.Context, id string) (*joinedSale, error) {
+func (s *sales) join(ctx context.Context, id string) (*session, error) {
 	if known := s.joined(id); known != nil {
 		return known, nil
 	}
-	if err := s.lockJoining(ctx); err != nil {
+	if err := s.joining.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer s.unlockJoining()
+	defer s.joining.Release(1)
 	if known := s.joined(id); known != nil {
 		return known, nil
 	}
@@ -69,12 +71,12 @@ func (s *sales) join(ctx context.Context, id string) (*joinedSale, error) {
 	if len(s.known) == mostSales {
 		clear(s.known)
 	}
-	s.known[id] = &joinedSale{Session: joined, refresher: newRefresher(joined.Setup)}
+	s.known[id] = &session{Session: joined, refresher: newRefresher(joined.Setup)}
 	return s.known[id], nil
 }
 
 // forget has a sale's next claim join it again, which finds its node and sets it up.
-func (s *sales) forget(id string, failed *joinedSale) {
+func (s *sales) forget(id string, failed *session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known[id] == failed {
@@ -84,23 +86,12 @@ func (s *sales) forget(id string, failed *joinedSale) {
 
 // openForAudit joins a sale only to read it. It makes nothing, in the store or here.
 func (s *sales) openForAudit(ctx context.Context, id string) (*target.Session, error) {
-	if err := s.lockJoining(ctx); err != nil {
+	if err := s.joining.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer s.unlockJoining()
+	defer s.joining.Release(1)
 	return s.open(ctx, id)
 }
-
-func (s *sales) lockJoining(ctx context.Context) error {
-	select {
-	case s.joining <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *sales) unlockJoining() { <-s.joining }
 
 func (s *sales) open(ctx context.Context, id string) (*target.Session, error) {
 	job := s.Run.Jobs[0]

@@ -26,10 +26,11 @@ type memoryLimit struct {
 
 // CheckMemory says so if that many clients and waiting arrivals, divided among that many processes of
 // this machine, would not fit in memory. Where no limit is known, any number fits.
-func CheckMemory(clients, backlog int64, processes int) error {
+// Fill names a setting that is in braces as the reader knows it.
+func CheckMemory(clients, backlog int64, processes int, fill func(string) string) error {
 	limits := memoryLimits()
 	if err := checkMemory(clients, processes, limits); err != nil {
-		return err
+		return fmt.Errorf("%w; %s", err, fill("lower {c}"))
 	}
 	if both := clients + backlog/arrivalsInAClient; checkMemory(both, processes, limits) != nil {
 		return fmt.Errorf("%s clients and a full backlog of %s need about %s of memory, which is more than is allowed; "+
@@ -53,7 +54,7 @@ func checkMemory(clients int64, processes int, limits []memoryLimit) error {
 	if most == clients {
 		return nil
 	}
-	return fmt.Errorf("%s clients need about %s of memory, and %s allows %s, enough for about %s; lower --c",
+	return fmt.Errorf("%s clients need about %s of memory, and %s allows %s, enough for about %s",
 		humanize.Comma(clients), humanize.Bytes(uint64(clients*clientBytes)),
 		tightest.source, humanize.Bytes(uint64(most*clientBytes)), humanize.Comma(most))
 }

@@ -27,8 +27,8 @@ func countOf(counts map[scenarios.Outcome]int64, outcomes []scenarios.Outcome) (
 	return n
 }
 
-// saleView draws one round, in charts that share a time axis.
-type saleView struct {
+// roundView draws one round, in charts that share a time axis.
+type roundView struct {
 	res   Result
 	round Round
 	gates []Gate
@@ -51,9 +51,9 @@ func (s placedSlot) share(outcomes []scenarios.Outcome) float64 {
 	return float64(countOf(s.Outcomes, outcomes)) / float64(max(s.claims(), 1))
 }
 
-func saleViewOf(res Result, round Round, gates []Gate) saleView {
+func roundViewOf(res Result, round Round, gates []Gate) roundView {
 	const shortest = 1e-6
-	v := saleView{res: res, round: round, gates: gates}
+	v := roundView{res: res, round: round, gates: gates}
 	end := max(round.Seconds*1000, shortest)
 	width := end
 	if len(round.Timeline) > 1 {
@@ -70,7 +70,7 @@ func saleViewOf(res Result, round Round, gates []Gate) saleView {
 	return v
 }
 
-func (v saleView) charts(tooltips bool) (charts []chart) {
+func (v roundView) charts(tooltips bool) (charts []chart) {
 	if len(v.slots) > 0 {
 		charts = append(charts, v.latencyChart(), v.rateChart())
 		if countOf(v.round.Outcomes, undecidedOutcomes) > 0 || len(limitsOn(v.gates, ErrorsFigure, ShedFigure)) > 0 {
@@ -91,7 +91,7 @@ func (v saleView) charts(tooltips bool) (charts []chart) {
 }
 
 // mark adds what all the charts have: the time axis, the sell-out and the restart.
-func (v saleView) mark(c *chart) {
+func (v roundView) mark(c *chart) {
 	c.X = v.x.ticks(roundStep(v.x.high), timeLabel)
 	if ms, ok := v.sellOut(); ok {
 		c.Events = append(c.Events, noteAt(v.x.at(ms), plotTop-5, "sold out"))
@@ -103,7 +103,7 @@ func (v saleView) mark(c *chart) {
 }
 
 // sellOut is when the grants first came to the stock.
-func (v saleView) sellOut() (ms float64, ok bool) {
+func (v roundView) sellOut() (ms float64, ok bool) {
 	someLeft := slices.ContainsFunc(v.res.Items, func(item Item) bool { return !item.SoldOut })
 	if v.res.Stock == nil || someLeft {
 		return 0, false
@@ -115,7 +115,7 @@ func (v saleView) sellOut() (ms float64, ok bool) {
 	return v.round.Grants.Millis[i], true
 }
 
-func (v saleView) latencyChart() chart {
+func (v roundView) latencyChart() chart {
 	var steps []latencyStep
 	for _, s := range v.slots {
 		steps = append(steps, latencyStep{s.From, s.To, s.Latency})
@@ -134,7 +134,7 @@ func (v saleView) latencyChart() chart {
 }
 
 // rateChart stacks the outcomes, under the rate that was planned.
-func (v saleView) rateChart() chart {
+func (v roundView) rateChart() chart {
 	limits := limitsOn(v.gates, RateFigure)
 	highest := max(highestLimit(limits), 1)
 	for _, s := range v.slots {
@@ -170,7 +170,7 @@ func (v saleView) rateChart() chart {
 	return c
 }
 
-func (v saleView) errorsChart() chart {
+func (v roundView) errorsChart() chart {
 	// Failed and unknown claims are lowest, since a threshold on errors counts only those.
 	outcomes := append(slices.Clone(errorOutcomes), scenarios.Shed)
 	limits := limitsOn(v.gates, ErrorsFigure, ShedFigure)
@@ -191,7 +191,7 @@ func (v saleView) errorsChart() chart {
 type slotSum func(placedSlot, []scenarios.Outcome) float64
 
 // stack draws an area for each outcome that occurred, on top of those before it.
-func (v saleView) stack(c *chart, y axis, outcomes []scenarios.Outcome, sum slotSum) {
+func (v roundView) stack(c *chart, y axis, outcomes []scenarios.Outcome, sum slotSum) {
 	for i, outcome := range outcomes {
 		if !slices.ContainsFunc(v.slots, func(s placedSlot) bool { return s.Outcomes[outcome] > 0 }) {
 			continue
@@ -207,7 +207,7 @@ func (v saleView) stack(c *chart, y axis, outcomes []scenarios.Outcome, sum slot
 	}
 }
 
-func (v saleView) grantsChart() chart {
+func (v roundView) grantsChart() chart {
 	curve := v.round.Grants
 	var stock int64
 	if v.res.Stock != nil {
@@ -237,7 +237,7 @@ func (v saleView) grantsChart() chart {
 	return c
 }
 
-func (v saleView) tooltips() (tips []band) {
+func (v roundView) tooltips() (tips []band) {
 	for _, s := range v.slots {
 		var parts []string
 		for _, outcome := range stackedOutcomes {
