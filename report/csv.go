@@ -31,68 +31,40 @@ func CSV(w io.Writer, r *Report) error {
 
 type cell struct{ column, value string }
 
+// cells is in the order of the released columns. New ones go at the end.
 func cells(r *Report, res Result) []cell {
-	all := []cell{
-		textCell("run", res.Run), textCell("scenario", res.Scenario), textCell("backend", res.Backend), textCell("strategy", res.Strategy),
-		textCell("server", res.Server), {"embedded", strconv.FormatBool(res.Embedded)}, textCell("expect", res.Expect), textCell("status", res.Status),
-		numberCell("concurrency", &res.Concurrency), numberCell("stock", res.Stock), numberCell("rounds", new(len(res.Rounds))), numberCell("claims", &res.Claims),
-	}
-	for _, outcome := range scenarios.Outcomes() {
-		if outcome != scenarios.Refused && outcome != scenarios.Queued { // they were added later, and new columns go at the end
-			all = append(all, outcomeCell(res, outcome))
-		}
-	}
-	for _, rule := range scenarios.Rules() {
-		if rule != scenarios.SharedGrants && rule != scenarios.BrokenInvariants { // likewise
-			all = append(all, ruleCell(res, rule))
-		}
-	}
-	all = append(all, numberCell("seconds", &res.Seconds), numberCell("claims_per_second", &res.ClaimsPerSecond))
-	var unsent, late *int64
+	outcome := func(o scenarios.Outcome) cell { return numberCell(o.String(), new(res.Outcomes[o])) }
+	rule := func(rule scenarios.Rule) cell { return numberCell(string(rule), res.Violations[rule]) }
+	var unsent, late, fired, resent *int64
 	if p := res.Pacing; p != nil {
 		unsent, late = &p.Unsent, &p.Late
 	}
-	return slices.Concat(all, latencyCells("", res.Latency), latencyCells("service_", res.Service),
-		[]cell{numberCell("unsent", unsent), numberCell("late", late)}, faultCells(res),
-		[]cell{numberCell("workers", new(int64(res.Workers))), numberCell("start_skew_ms", res.StartSkewMS), textCell("reason", res.Reason), textCell("run_verdict", r.Verdict)},
-		[]cell{outcomeCell(res, scenarios.Refused), outcomeCell(res, scenarios.Queued)}, richCells(res),
-		[]cell{numberCell("contests", &res.Evidence.Contests), numberCell("bound", res.Evidence.Bound), brokeCell(res)})
-}
-
-func brokeCell(res Result) cell {
-	var names []string
-	for _, rule := range res.BrokenRules() {
-		names = append(names, string(rule))
-	}
-	return textCell("broke", strings.Join(names, " "))
-}
-
-func ruleCell(res Result, rule scenarios.Rule) cell {
-	return numberCell(string(rule), res.Violations[rule])
-}
-
-func richCells(res Result) []cell {
-	units := cmp.Or(res.Units, &Units{Granted: res.Outcomes[scenarios.Granted]})
-	return []cell{
-		ruleCell(res, scenarios.SharedGrants), ruleCell(res, scenarios.BrokenInvariants),
-		numberCell("units_granted", &units.Granted), numberCell("units_cancelled", &units.Cancelled),
-		textCell("items", strings.Join(itemLines(res), "; ")),
-	}
-}
-
-func outcomeCell(res Result, outcome scenarios.Outcome) cell {
-	return numberCell(outcome.String(), new(res.Outcomes[outcome]))
-}
-
-func faultCells(res Result) []cell {
-	var fired, resent *int64
 	if in := res.Injected; in != nil {
-		fired, resent = new(int64), &in.Resent
-		for _, n := range in.Fired {
-			*fired += n
-		}
+		fired, resent = new(sumOf(in.Fired)), &in.Resent
 	}
-	return []cell{textCell("faults", strings.Join(res.Faults, " ")), numberCell("faults_fired", fired), numberCell("resent", resent), numberCell("drain_ms", res.DrainMS)}
+	units := cmp.Or(res.Units, &Units{Granted: res.Outcomes[scenarios.Granted]})
+	var broke []string
+	for _, rule := range res.BrokenRules() {
+		broke = append(broke, string(rule))
+	}
+
+	return slices.Concat([]cell{
+		textCell("run", res.Run), textCell("scenario", res.Scenario), textCell("backend", res.Backend), textCell("strategy", res.Strategy),
+		textCell("server", res.Server), {"embedded", strconv.FormatBool(res.Embedded)}, textCell("expect", res.Expect), textCell("status", res.Status),
+		numberCell("concurrency", &res.Concurrency), numberCell("stock", res.Stock), numberCell("rounds", new(len(res.Rounds))), numberCell("claims", &res.Claims),
+		outcome(scenarios.Granted), outcome(scenarios.AlreadyClaimed), outcome(scenarios.SoldOut),
+		outcome(scenarios.Shed), outcome(scenarios.Failed), outcome(scenarios.Unknown),
+		rule(scenarios.Oversells), rule(scenarios.DoubleGrants), rule(scenarios.Undersells),
+		rule(scenarios.FalseRefusals), rule(scenarios.LostGrants), rule(scenarios.PhantomGrants),
+		numberCell("seconds", &res.Seconds), numberCell("claims_per_second", &res.ClaimsPerSecond),
+	}, latencyCells("", res.Latency), latencyCells("service_", res.Service), []cell{
+		numberCell("unsent", unsent), numberCell("late", late),
+		textCell("faults", strings.Join(res.Faults, " ")), numberCell("faults_fired", fired), numberCell("resent", resent), numberCell("drain_ms", res.DrainMS),
+		numberCell("workers", &res.Workers), numberCell("start_skew_ms", res.StartSkewMS), textCell("reason", res.Reason), textCell("run_verdict", r.Verdict),
+		outcome(scenarios.Refused), outcome(scenarios.Queued), rule(scenarios.SharedGrants), rule(scenarios.BrokenInvariants),
+		numberCell("units_granted", &units.Granted), numberCell("units_cancelled", &units.Cancelled), textCell("items", strings.Join(itemLines(res), "; ")),
+		numberCell("contests", &res.Evidence.Contests), numberCell("bound", res.Evidence.Bound), textCell("broke", strings.Join(broke, " ")),
+	})
 }
 
 func latencyCells(prefix string, l *Latency) (cells []cell) {

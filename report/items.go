@@ -43,18 +43,18 @@ type Item struct {
 // itemsShown is how many fit a screen. The JSON and the HTML have them all.
 const itemsShown = 10
 
-func (item Item) violations() (n int64) {
-	for _, count := range item.Violations {
-		n += count
+func sumOf[Key comparable](counts map[Key]int64) (sum int64) {
+	for _, n := range counts {
+		sum += n
 	}
-	return n
+	return sum
 }
 
 // worstFirst puts the broken items first, and then those that never sold out.
 func worstFirst(items []Item) []Item {
 	rank := map[bool]int{false: 0, true: 1}
 	return slices.SortedStableFunc(slices.Values(items), func(a, b Item) int {
-		return cmp.Or(cmp.Compare(b.violations(), a.violations()), rank[a.SoldOut]-rank[b.SoldOut])
+		return cmp.Or(cmp.Compare(sumOf(b.Violations), sumOf(a.Violations)), rank[a.SoldOut]-rank[b.SoldOut])
 	})
 }
 
@@ -92,7 +92,7 @@ func itemRow(name string, items []Item) []string {
 		claims += item.Claims
 		granted += item.Granted
 		cancelled += item.Cancelled
-		violations += item.violations()
+		violations += sumOf(item.Violations)
 		if item.SoldOut {
 			soldOut++
 		}
