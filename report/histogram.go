@@ -21,3 +21,9 @@ func (h *Histogram) UnmarshalText(text []byte) (err error) {
 	}
 	return err
 }
+
+// GobEncode is MarshalText, which gob does not use.
+func (h Histogram) GobEncode() ([]byte, error) { return h.MarshalText() }
+
+// GobDecode is UnmarshalText.
+func (h *Histogram) GobDecode(data []byte) error { return h.UnmarshalText(data) }

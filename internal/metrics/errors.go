@@ -42,8 +42,8 @@ func errorOf(outcome scenarios.Outcome, err error) ErrorGroup {
 }
 
 type errorKey struct {
-	outcome scenarios.Outcome
-	cause   string
+	Outcome scenarios.Outcome
+	Cause   string
 }
 
 // errorGroups counts errors by cause. Messages that differ only in their digits,
@@ -53,10 +53,10 @@ type errorGroups map[errorKey]*ErrorGroup
 func (groups errorGroups) add(group ErrorGroup) {
 	key := errorKey{group.Outcome, strings.Map(dropDigit, group.Cause)}
 	if group.Status != 0 { // the body of such a reply has a cart's own id
-		key.cause = fmt.Sprint(group.Step, " ", group.Status)
+		key.Cause = fmt.Sprint(group.Step, " ", group.Status)
 	}
 	if groups[key] == nil && len(groups) >= mostCauses {
-		key.cause = otherCauses
+		key.Cause = otherCauses
 		group = ErrorGroup{ErrorGroup: report.ErrorGroup{Outcome: group.Outcome, Cause: otherCauses, Count: group.Count}}
 	}
 	if known := groups[key]; known != nil {

@@ -12,69 +12,67 @@ import (
 	"seckill/scenarios"
 )
 
-// Meter times claims and groups their errors and replies. It is not safe for concurrent use.
+// Meter times claims and groups their errors and replies. It is not safe for
+// concurrent use. Its fields are exported for gob.
 type Meter struct {
-	decided   *hdrhistogram.Histogram
-	service   *hdrhistogram.Histogram // the same claims, without their waits
-	waited    bool
-	undecided map[scenarios.Outcome]*hdrhistogram.Histogram
-	errors    errorGroups
-	replies   replyGroups
-	steps     stepMeters
+	Decided     report.Histogram // of the granted and refused claims
+	Service     report.Histogram // the same claims, without their waits
+	Waited      bool
+	Undecided   map[scenarios.Outcome]report.Histogram
+	ErrorGroups errorGroups
+	ReplyGroups replyGroups
+	StepMeters  stepMeters
 }
 
 // NewMeter returns an empty meter.
-func NewMeter() *Meter { return meterOf(newHistogram(), newHistogram()) }
-
-func meterOf(decided, service *hdrhistogram.Histogram) *Meter {
+func NewMeter() *Meter {
 	return &Meter{
-		decided: decided, service: service, undecided: map[scenarios.Outcome]*hdrhistogram.Histogram{}, errors: errorGroups{}, replies: replyGroups{},
-		steps: stepMeters{},
+		Decided: newHistogram(), Service: newHistogram(), Undecided: map[scenarios.Outcome]report.Histogram{},
+		ErrorGroups: errorGroups{}, ReplyGroups: replyGroups{}, StepMeters: stepMeters{},
 	}
 }
 
-func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(scenarios.SaleTTL), 3) }
+func newHistogram() report.Histogram {
+	return report.Histogram{HDR: hdrhistogram.New(1, int64(scenarios.SaleTTL), 3)}
+}
 
 // Add takes one claim.
 func (m *Meter) Add(r *load.Ended, err error) {
 	_ = m.histogram(r.Outcome).RecordValue(int64(latencyOf(r)))
-	m.waited = m.waited || r.Wait > 0
+	m.Waited = m.Waited || r.Wait > 0
 	m.AddSteps(r.Steps)
 	if timed(r.Outcome) {
-		_ = m.service.RecordValue(int64(serviceTimeOf(r)))
+		_ = m.Service.HDR.RecordValue(int64(serviceTimeOf(r)))
 	}
 	if err != nil {
-		m.errors.add(errorOf(r.Outcome, err))
+		m.ErrorGroups.add(errorOf(r.Outcome, err))
 	}
 	if r.CancelFailure != nil {
-		m.errors.add(errorOf(scenarios.Failed, r.CancelFailure))
+		m.ErrorGroups.add(errorOf(scenarios.Failed, r.CancelFailure))
 	}
 	if r.Reply != nil {
-		m.replies.add(replyKey{r.Outcome, *r.Reply}, 1)
+		m.ReplyGroups.add(replyKey{r.Outcome, *r.Reply}, 1)
 	}
 }
 
 // AddSteps takes requests of a journey.
-func (m *Meter) AddSteps(steps []load.Step) { m.steps.add(steps) }
+func (m *Meter) AddSteps(steps []load.Step) { m.StepMeters.add(steps) }
 
 // Steps is the journey's, in its order.
-func (m *Meter) Steps() []report.Step { return m.steps.list() }
+func (m *Meter) Steps() []report.Step { return m.StepMeters.list() }
 
 // Errors is the causes of failed and unknown claims, commonest first.
-func (m *Meter) Errors() []ErrorGroup { return m.errors.list() }
+func (m *Meter) Errors() []ErrorGroup { return m.ErrorGroups.list() }
 
 // Replies is what the user's own code said, by outcome and commonest first.
-func (m *Meter) Replies() []report.Reply { return m.replies.list() }
+func (m *Meter) Replies() []report.Reply { return m.ReplyGroups.list() }
 
-// Histogram is the latencies of the granted and refused claims.
-func (m *Meter) Histogram() report.Histogram { return report.Histogram{HDR: m.decided} }
-
-// Latency is its percentiles, or nil if it is empty.
+// Latency is the percentiles of the granted and refused claims, or nil without any.
 func (m *Meter) Latency() *report.Latency {
-	if m.decided.TotalCount() == 0 {
+	if m.Decided.HDR.TotalCount() == 0 {
 		return nil
 	}
-	return new(latency(m.decided))
+	return new(latency(m.Decided.HDR))
 }
 
 // serviceTimeOf and latencyOf keep to a histogram's range, since it would drop other values.
@@ -91,48 +89,48 @@ func latencyOf(r *load.Ended) time.Duration {
 func timed(outcome scenarios.Outcome) bool { return outcome.Decided() || outcome == scenarios.Queued }
 
 // Mask hides secrets in the replies, once the last has come.
-func (m *Meter) Mask(mask func(string) string) { m.replies = m.replies.masked(mask) }
+func (m *Meter) Mask(mask func(string) string) { m.ReplyGroups = m.ReplyGroups.masked(mask) }
 
 func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
 	if timed(outcome) {
-		return m.decided
+		return m.Decided.HDR
 	}
-	if m.undecided[outcome] == nil {
-		m.undecided[outcome] = newHistogram()
+	if m.Undecided[outcome].HDR == nil {
+		m.Undecided[outcome] = newHistogram()
 	}
-	return m.undecided[outcome]
+	return m.Undecided[outcome].HDR
 }
 
 // Merge takes the claims of another meter.
 func (m *Meter) Merge(other *Meter) {
-	m.decided.Merge(other.decided)
-	m.service.Merge(other.service)
-	m.waited = m.waited || other.waited
-	m.steps.merge(other.steps)
-	for outcome, h := range other.undecided {
-		m.histogram(outcome).Merge(h)
+	m.Decided.HDR.Merge(other.Decided.HDR)
+	m.Service.HDR.Merge(other.Service.HDR)
+	m.Waited = m.Waited || other.Waited
+	m.StepMeters.merge(other.StepMeters)
+	for outcome, h := range other.Undecided {
+		m.histogram(outcome).Merge(h.HDR)
 	}
-	for _, group := range other.errors {
-		m.errors.add(*group)
+	for _, group := range other.ErrorGroups {
+		m.ErrorGroups.add(*group)
 	}
-	for key, n := range other.replies {
-		m.replies.add(key, n)
+	for key, n := range other.ReplyGroups {
+		m.ReplyGroups.add(key, n)
 	}
 }
 
 // Fill sets the figures that come from the clock.
 func (m *Meter) Fill(f *report.Figures, elapsed time.Duration) {
 	f.Seconds = elapsed.Seconds()
-	if n := m.decided.TotalCount(); n > 0 {
-		f.Latency = new(latency(m.decided))
+	if n := m.Decided.HDR.TotalCount(); n > 0 {
+		f.Latency = new(latency(m.Decided.HDR))
 		f.ClaimsPerSecond = float64(n) / max(elapsed, 1).Seconds()
-		if m.waited {
-			f.Service = new(latency(m.service))
+		if m.Waited {
+			f.Service = new(latency(m.Service.HDR))
 		}
 	}
 	f.Undecided = map[scenarios.Outcome]report.Latency{}
-	for outcome, h := range m.undecided {
-		f.Undecided[outcome] = latency(h)
+	for outcome, h := range m.Undecided {
+		f.Undecided[outcome] = latency(h.HDR)
 	}
 }
 

@@ -35,12 +35,12 @@ func TestErrorsAreGroupedByCauseAndBounded(t *testing.T) {
 	for letter := 'a'; letter <= 'z'; letter++ {
 		meter.Add(&load.Ended{Record: failed}, errors.New(string(letter)))
 	}
-	groups := meter.errors.list()
+	groups := meter.Errors()
 	want := fmt.Sprint([]report.ErrorGroup{
 		{Outcome: scenarios.Failed, Cause: "read 127.0.0.1:0: [2J reset", Count: 500},
 		{Outcome: scenarios.Failed, Cause: otherCauses, Count: 7},
 	})
-	if len(groups) != mostCauses+1 || fmt.Sprint([]report.ErrorGroup{groups[0].ErrorGroup, groups[1].ErrorGroup}) != want || meter.decided.TotalCount() != 0 {
+	if len(groups) != mostCauses+1 || fmt.Sprint([]report.ErrorGroup{groups[0].ErrorGroup, groups[1].ErrorGroup}) != want || meter.Decided.HDR.TotalCount() != 0 {
 		t.Errorf("groups are %v", groups)
 	}
 }

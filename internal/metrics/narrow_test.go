@@ -18,7 +18,7 @@ func filledBars(h report.Histogram) []hdrhistogram.Bar {
 func TestNarrowKeepsEveryBucket(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for claims := range 100 {
-		wide := report.Histogram{HDR: newHistogram()}
+		wide := newHistogram()
 		slowest := int64(math.Pow(10, 13*random.Float64()))
 		for range claims {
 			_ = wide.HDR.RecordValue(random.Int64N(slowest + 1))
@@ -38,7 +38,7 @@ func TestNarrowKeepsEveryBucket(t *testing.T) {
 }
 
 func TestNarrowIsSmall(t *testing.T) {
-	wide := report.Histogram{HDR: newHistogram()}
+	wide := newHistogram()
 	_ = wide.HDR.RecordValue(200_000)
 	_ = wide.HDR.RecordValue(1_000_000)
 	if size := Narrow(wide).HDR.ByteSize(); size > wide.HDR.ByteSize()/6 {

@@ -19,7 +19,7 @@ const (
 )
 
 type replyKey struct {
-	outcome scenarios.Outcome
+	Outcome scenarios.Outcome
 	load.Reply
 }
 
@@ -43,7 +43,7 @@ func (groups replyGroups) generalised() replyGroups {
 	kinds := map[kind][]wording{}
 	for key, n := range groups {
 		frame, words := split(key.Text)
-		k := kind{key.outcome, key.Status, key.AlsoMet, frame}
+		k := kind{key.Outcome, key.Status, key.AlsoMet, frame}
 		kinds[k] = append(kinds[k], wording{words, n})
 	}
 	general := replyGroups{}
@@ -61,7 +61,7 @@ func (groups replyGroups) commonest(n int) replyGroups {
 	kept, listed := replyGroups{}, map[scenarios.Outcome]int{}
 	for _, key := range groups.sorted() {
 		count := groups[key]
-		if listed[key.outcome]++; listed[key.outcome] > n {
+		if listed[key.Outcome]++; listed[key.Outcome] > n {
 			key.Reply = load.Reply{Text: otherReplies}
 		}
 		kept[key] += count
@@ -70,7 +70,7 @@ func (groups replyGroups) commonest(n int) replyGroups {
 }
 
 func (groups replyGroups) sorted() []replyKey {
-	rank := func(key replyKey) int { return slices.Index(scenarios.Outcomes(), key.outcome) }
+	rank := func(key replyKey) int { return slices.Index(scenarios.Outcomes(), key.Outcome) }
 	weight := func(key replyKey) int64 {
 		if key.Text == otherReplies { // they come last, however many they are
 			return 0
@@ -98,7 +98,7 @@ func (groups replyGroups) list() []report.Reply {
 	groups = groups.generalised().commonest(repliesListed)
 	list := []report.Reply{}
 	for _, key := range groups.sorted() {
-		list = append(list, report.Reply{Outcome: key.outcome, Status: key.Status, Text: redact.Excerpt(key.Text), Count: groups[key]})
+		list = append(list, report.Reply{Outcome: key.Outcome, Status: key.Status, Text: redact.Excerpt(key.Text), Count: groups[key]})
 	}
 	return list
 }
@@ -106,10 +106,10 @@ func (groups replyGroups) list() []report.Reply {
 // Ambiguous returns the commonest reply that met a refusal's condition and was not counted as that,
 // with that refusal. Its Count is of all such replies, and may be 0.
 func (m *Meter) Ambiguous() (example report.Reply, alsoMet scenarios.Outcome) {
-	groups := m.replies.generalised()
+	groups := m.ReplyGroups.generalised()
 	for _, key := range slices.Backward(groups.sorted()) {
 		if key.AlsoMet != scenarios.Unknown {
-			example = report.Reply{Outcome: key.outcome, Status: key.Status, Text: key.Text, Count: example.Count + groups[key]}
+			example = report.Reply{Outcome: key.Outcome, Status: key.Status, Text: key.Text, Count: example.Count + groups[key]}
 			alsoMet = key.AlsoMet
 		}
 	}

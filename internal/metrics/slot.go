@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/HdrHistogram/hdrhistogram-go"
-
 	"seckill/internal/check"
 	"seckill/internal/percentile"
 	"seckill/report"
@@ -86,10 +84,10 @@ func (s *slot) latency() *report.Latency {
 	return &report.Latency{P50: at(50), P90: at(90), P99: at(99), P999: at(99.9), Max: millis(s.Max)}
 }
 
-func (s *slot) histogram() *hdrhistogram.Histogram {
+func (s *slot) histogram() report.Histogram {
 	h := newHistogram()
 	for b, n := range s.Buckets {
-		_ = h.RecordValues(int64(min(b.highest(), s.Max)), n) // a latency is within its range
+		_ = h.HDR.RecordValues(int64(min(b.highest(), s.Max)), n) // a latency is within its range
 	}
 	return h
 }

@@ -21,7 +21,7 @@ type stepMeter struct {
 
 func (all stepMeters) of(name string) *stepMeter {
 	if all[name] == nil {
-		all[name] = &stepMeter{Took: report.Histogram{HDR: newHistogram()}}
+		all[name] = &stepMeter{Took: newHistogram()}
 	}
 	return all[name]
 }

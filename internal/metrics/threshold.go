@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -117,10 +116,8 @@ func share(figure report.Figure, name string, outcomes ...scenarios.Outcome) met
 		name: name, figure: figure, parse: ParseShare, show: showShare,
 		measure: func(res report.Result) (float64, bool) {
 			var n int64
-			for outcome, count := range res.Outcomes {
-				if slices.Contains(outcomes, outcome) {
-					n += count
-				}
+			for _, outcome := range outcomes {
+				n += res.Outcomes[outcome]
 			}
 			return float64(n) / float64(max(res.Claims, 1)), res.Claims > 0
 		},

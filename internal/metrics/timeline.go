@@ -159,7 +159,7 @@ func (t *Timeline) Intervals(elapsed time.Duration) (intervals []report.Interval
 	for i, s := range t.grouped(int64(length / t.Width)) {
 		from := time.Duration(i) * length
 		to := max(min(from+length, elapsed), from)
-		encoded, _ := report.Histogram{HDR: s.histogram()}.MarshalText() // it writes to memory
+		encoded, _ := s.histogram().MarshalText() // it writes to memory
 		intervals = append(intervals, report.Interval{Span: SpanOf(from, to), Histogram: string(encoded)})
 	}
 	return intervals

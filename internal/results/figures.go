@@ -14,7 +14,7 @@ import (
 )
 
 func roundOf(log *sale.Log, verdict judge.Verdict) report.Round {
-	encoded, _ := log.Meter.Histogram().MarshalText() // it writes to memory
+	encoded, _ := log.Meter.Decided.MarshalText() // it writes to memory
 	round := report.Round{
 		Sale: log.Sale, Status: verdict.Status, Started: log.Started,
 		Figures: figures(log, verdict.Found), Grants: curve(log, verdict.Found), Histogram: string(encoded),

@@ -113,7 +113,7 @@ func (s *Series) result(advisor advice.Advisor) report.Result {
 		SerialControl: verdict.Reason == judge.Serial, Uncontested: verdict.Uncontested, Anonymous: verdict.Found.Anonymous,
 		Figures: figures(sum, verdict.Found), Witnesses: witnesses(verdict), Evidence: evidenceOf(verdict), Rounds: s.rounds,
 		Steps: sum.Meter.Steps(), Items: itemsOf(verdict.Found, sum.Terms().Rules),
-		Errors: []report.ErrorGroup{}, Replies: sum.Meter.Replies(), Histogram: sum.Meter.Histogram(),
+		Errors: []report.ErrorGroup{}, Replies: sum.Meter.Replies(), Histogram: sum.Meter.Decided,
 	}
 	for _, group := range sum.Meter.Errors() {
 		res.Errors = append(res.Errors, group.ErrorGroup)
