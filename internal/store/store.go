@@ -52,14 +52,6 @@ type Driver struct {
 	Open func(ctx context.Context, address string, load Load) (Store, Info, error)
 }
 
-// CheckWith makes a Driver's Check of the function that parses its addresses.
-func CheckWith[Parsed any](parse func(string) (Parsed, error)) func(string) error {
-	return func(address string) error {
-		_, err := parse(address)
-		return err
-	}
-}
-
 // IsEmbedded reports whether an address asks for the imitation.
 func IsEmbedded(address string) bool { return strings.EqualFold(address, "embedded") }
 

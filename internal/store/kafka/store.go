@@ -2,6 +2,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,24 +16,21 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"seckill/internal/store"
+	"seckill/internal/store/throwaway"
 	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
 	"seckill/scenarios/kafkasale"
 )
 
 // Driver is Kafka.
-var Driver = store.Driver{
+var Driver = throwaway.Opener[[]string]{Embed: Embedded, Parse: parse, Connect: open}.Complete(store.Driver{
 	Name: scenarios.Kafka, Title: "Kafka", Help: "Kafka `brokers` as host:port,host:port, or embedded",
 	Imitation: "kfake", Remedy: "give --kafka=HOST:PORT for a real broker",
 	Shares: func(bool) bool { return true },
-	Check:  store.CheckWith(parse), Open: open,
-}
+})
 
-// parse reads a comma list of host:port. For the imitation it returns no brokers.
+// parse reads a comma list of host:port.
 func parse(text string) (brokers []string, _ error) {
-	if text == "" || store.IsEmbedded(text) {
-		return nil, nil
-	}
 	for _, broker := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ';' || r == ' ' }) {
 		broker = strings.TrimPrefix(strings.TrimPrefix(broker, "kafka://"), "plaintext://")
 		host, port, _ := net.SplitHostPort(broker)
@@ -49,46 +47,29 @@ func parse(text string) (brokers []string, _ error) {
 }
 
 type kafkaStore struct {
+	*throwaway.Chosen
 	brokers       []string
 	options       []kgo.Opt
 	admin, claims *kgo.Client
-	stop          func()
 }
 
-// open connects to the brokers. Without any it starts kfake.
-func open(ctx context.Context, text string, load store.Load) (store.Store, store.Info, error) {
-	b, info := &kafkaStore{stop: func() {}}, store.Info{Server: "kafka"}
-	var err error
-	if b.brokers, err = parse(text); err != nil {
-		return nil, info, err
-	}
-	if b.brokers == nil {
-		server, err := Embedded()
-		if err != nil {
-			return nil, info, err
-		}
-		b.brokers, b.stop = []string{server.Addr}, server.Stop
-		info = store.Info{Server: "kfake", Embedded: true, Throwaway: true, Address: server.Addr}
-	}
+func open(ctx context.Context, brokers []string, server *throwaway.Chosen) (_ store.Store, err error) {
+	b := &kafkaStore{Chosen: server, brokers: brokers}
+	b.Info.Server = cmp.Or(b.Info.Server, "kafka")
 	b.options = []kgo.Opt{
 		kgo.SeedBrokers(b.brokers...), kgo.DialTimeout(sockets.ReachLimit),
 		kgo.MetadataMinAge(10 * time.Millisecond), // a new topic may be unknown at first, and the default wait is 5 s
 	}
 	producing := append(slices.Clone(b.options),
 		kgo.ProducerLinger(0), // the default adds 10 ms to each claim
-		kgo.AllowIdempotentProduceCancellation(), kgo.MaxBufferedRecords(max(load.Clients, 50_000)))
-	var badAdmin, badClaims error
-	b.admin, badAdmin = kgo.NewClient(producing...)
-	b.claims, badClaims = kgo.NewClient(producing...)
-	if err := errors.Join(badAdmin, badClaims); err != nil {
-		b.stop()
-		return nil, info, err
+		kgo.AllowIdempotentProduceCancellation(), kgo.MaxBufferedRecords(max(b.Load.Clients, 50_000)))
+	if b.admin, err = kgo.NewClient(producing...); err != nil {
+		return b, err
 	}
-	if err := b.Ping(ctx); err != nil {
-		b.Close()
-		return nil, info, err
+	if b.claims, err = kgo.NewClient(producing...); err != nil {
+		return b, err
 	}
-	return b, info, nil
+	return b, b.Ping(ctx)
 }
 
 func (b *kafkaStore) Ping(ctx context.Context) error {
@@ -125,7 +106,10 @@ func (b *kafkaStore) warm(ctx context.Context) error {
 }
 
 func (b *kafkaStore) Close() {
-	b.claims.Close()
-	b.admin.Close()
-	b.stop()
+	for _, client := range []*kgo.Client{b.claims, b.admin} {
+		if client != nil {
+			client.Close()
+		}
+	}
+	b.Stop()
 }

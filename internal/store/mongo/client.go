@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,10 +13,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
+	"golang.org/x/sync/errgroup"
 
 	"seckill/internal/store"
 	"seckill/internal/sys/sockets"
-	"seckill/internal/traffic/pool"
 )
 
 // options overrides whatever in the URL would resend a claim, read stale data,
@@ -84,6 +83,7 @@ func (c *mongoClient) gate(opts *options.ClientOptions) {
 func (c *mongoClient) warm(ctx context.Context, conns int) error {
 	ctx, cancel := context.WithTimeout(ctx, store.AdminLimit+time.Duration(conns)*10*time.Millisecond)
 	defer cancel()
+	pings, ctx := errgroup.WithContext(ctx)
 	holding, release := context.WithCancel(ctx)
 	defer release()
 
@@ -96,14 +96,10 @@ func (c *mongoClient) warm(ctx context.Context, conns int) error {
 	}))
 	defer c.onCheckOut.Store(nil)
 
-	ping := func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, c.Ping(ctx, nil) }
-	for result := range pool.Run(ctx, conns, slices.Values(make([]struct{}, conns)), ping) {
-		if result.Err != nil {
-			cancel()
-			return result.Err
-		}
+	for range conns {
+		pings.Go(func() error { return c.Ping(ctx, nil) })
 	}
-	return ctx.Err()
+	return pings.Wait()
 }
 
 func (c *mongoClient) close() {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -14,6 +13,7 @@ import (
 
 	"seckill/internal/retry"
 	"seckill/internal/store"
+	"seckill/internal/store/throwaway"
 	"seckill/internal/sys/limits"
 	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
@@ -21,59 +21,32 @@ import (
 )
 
 type mongoStore struct {
-	url     *address
-	load    store.Load
-	info    store.Info
-	stop    func()
-	restart func(context.Context) error
+	*throwaway.Chosen
+	url *address
 
 	admin  *mongoClient
 	claims *mongoClient
 }
 
 // Driver is MongoDB.
-var Driver = store.Driver{
+var Driver = throwaway.Opener[*address]{Start: startFor, Parse: parse, Connect: open}.Complete(store.Driver{
 	Name: scenarios.Mongo, Title: "MongoDB", Help: "`URL` of a MongoDB server",
 	Program: "mongod", Remedy: "put mongod on PATH, or give --mongo=URL",
 	Explainable: true, Shares: func(bool) bool { return false },
-	Check: store.CheckWith(parse), Open: open,
-}
+})
 
-func open(ctx context.Context, text string, load store.Load) (_ store.Store, _ store.Info, err error) {
-	b := &mongoStore{load: load, stop: func() {}}
-	if text == "" {
-		err = b.start(ctx)
-	} else {
-		b.url, err = parse(text)
-	}
-	if err == nil {
-		err = b.connect(ctx)
-	}
-	if err != nil {
-		b.Close()
-		return nil, store.Info{}, err
-	}
-	return b, b.info, nil
-}
+func startFor(ctx context.Context, _ store.Load) (*throwaway.Server, error) { return Start(ctx) }
 
-func (b *mongoStore) start(ctx context.Context) error {
-	server, err := Start(ctx)
-	if errors.Is(err, exec.ErrNotFound) {
-		return fmt.Errorf("mongod %w; install MongoDB or give --mongo=URL", store.ErrNotInstalled)
-	}
-	if err != nil {
-		return err
-	}
-	b.info.Throwaway, b.info.Address, b.stop, b.restart = true, server.URL, server.Stop, server.Restart
-	b.url, err = parse(server.URL)
-	return err
+func open(ctx context.Context, url *address, server *throwaway.Chosen) (store.Store, error) {
+	b := &mongoStore{Chosen: server, url: url}
+	return b, b.connect(ctx)
 }
 
 func (b *mongoStore) connect(ctx context.Context) (err error) {
 	if b.url.unresolved != nil {
 		return fmt.Errorf("cannot use MongoDB: %w", b.url.unresolved)
 	}
-	if b.admin, err = newMongoClient(b.url.options(store.AdminConns).SetTimeout(store.AdminLimit), b.load.Gated); err != nil {
+	if b.admin, err = newMongoClient(b.url.options(store.AdminConns).SetTimeout(store.AdminLimit), b.Load.Gated); err != nil {
 		return store.MaskPassword(b.url.password, err)
 	}
 	if err := b.ping(ctx); err != nil {
@@ -87,9 +60,9 @@ func (b *mongoStore) connect(ctx context.Context) (err error) {
 	if err := b.command(ctx, "hello").Decode(&about); err != nil {
 		return err
 	}
-	b.info.Standalone = about.SetName == "" && about.Message != "isdbgrid" // a router has transactions
+	b.Info.Standalone = about.SetName == "" && about.Message != "isdbgrid" // a router has transactions
 	_ = b.command(ctx, "buildInfo").Decode(&about)                         // the run does not depend on the version
-	b.info.Server = strings.TrimSpace("mongodb " + about.Version)
+	b.Info.Server = strings.TrimSpace("mongodb " + about.Version)
 	return nil
 }
 
@@ -135,9 +108,9 @@ func (b *mongoStore) ClientsFor(ctx context.Context, sale scenarios.Sale, _ bool
 		Claims: store.Client{Native: b.claims.Database(b.url.database)}, Admin: store.Client{Native: admin},
 		Prefix: prefix, Data: fmt.Sprintf("collections %s* in database %s", prefix, b.url.database),
 		Warm: b.warm, Cut: b.claims.sockets.Cut, IsTransient: b.awaitsPrimary,
-		Restart: b.restart, Ping: func(ctx context.Context) error { return b.claims.Ping(ctx, nil) },
+		Restart: b.Restart, Ping: func(ctx context.Context) error { return b.claims.Ping(ctx, nil) },
 	}
-	if !b.info.Throwaway {
+	if !b.Info.Throwaway {
 		clients.Watch = watch(admin, sale)
 	}
 	return clients, nil
@@ -149,17 +122,17 @@ func (b *mongoStore) openClaims(ctx context.Context) (err error) {
 		return nil
 	}
 	b.closeClaims()
-	if err := b.checkLimits(ctx, b.load.Clients); err != nil {
+	if err := b.checkLimits(ctx, b.Load.Clients); err != nil {
 		return err
 	}
-	b.claims, err = newMongoClient(b.url.options(b.load.Clients), b.load.Gated)
+	b.claims, err = newMongoClient(b.url.options(b.Load.Clients), b.Load.Gated)
 	return store.MaskPassword(b.url.password, err)
 }
 
 func (b *mongoStore) warm(ctx context.Context) error {
-	if err := b.claims.warm(ctx, b.load.Clients); err != nil {
+	if err := b.claims.warm(ctx, b.Load.Clients); err != nil {
 		b.closeClaims()
-		return fmt.Errorf("opening %d connections to MongoDB: %w", b.load.Clients, store.MaskPassword(b.url.password, err))
+		return fmt.Errorf("opening %d connections to MongoDB: %w", b.Load.Clients, store.MaskPassword(b.url.password, err))
 	}
 	return nil
 }
@@ -192,5 +165,5 @@ func (b *mongoStore) Close() {
 	if b.admin != nil {
 		b.admin.close()
 	}
-	b.stop()
+	b.Stop()
 }

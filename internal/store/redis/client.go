@@ -2,16 +2,15 @@ package redis
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
+	"golang.org/x/sync/errgroup"
 
 	"seckill/internal/store"
 	"seckill/internal/sys/sockets"
-	"seckill/internal/traffic/pool"
 )
 
 // sharedConns adds spares for MULTI/EXEC, which cannot join a pipeline.
@@ -63,19 +62,15 @@ func newRedisClaims(opts *redis.Options, dedicated bool, clients int) *redisClai
 
 // warm holds every connection of the pool at once, which opens any that is missing.
 func (c *redisClaims) warm(ctx context.Context) error {
-	patient := c.client.WithTimeout(store.AdminLimit) // the same pool, without a claim's time-out
-	conns := make([]*redis.Conn, c.client.Options().PoolSize)
-	for i := range conns {
-		conns[i] = patient.Conn()
-		defer func() { _ = conns[i].Close() }() // returns it to the pool
+	unhurried := c.client.WithTimeout(store.AdminLimit) // the same pool, without a claim's time-out
+	pings, ctx := errgroup.WithContext(ctx)
+	pings.SetLimit(sockets.Openers)
+	for range c.client.Options().PoolSize {
+		conn := unhurried.Conn()
+		defer func() { _ = conn.Close() }() // returns it to the pool
+		pings.Go(func() error { return conn.Ping(ctx).Err() })
 	}
-	ping := func(ctx context.Context, conn *redis.Conn) (string, error) { return conn.Ping(ctx).Result() }
-	for result := range pool.Run(ctx, sockets.Openers, slices.Values(conns), ping) {
-		if result.Err != nil {
-			return result.Err
-		}
-	}
-	return ctx.Err()
+	return pings.Wait()
 }
 
 func (c *redisClaims) close() {

@@ -2,12 +2,9 @@
 package redis
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -24,12 +21,8 @@ import (
 )
 
 type redisStore struct {
-	url     *address
-	address string
-	load    store.Load
-	info    store.Info
-	stop    func()
-	restart func(context.Context) error
+	*throwaway.Chosen
+	url *address
 
 	*redisNode // the one that holds the current sale
 	nodes      map[string]*redisNode
@@ -42,51 +35,24 @@ type redisNode struct {
 }
 
 // Driver is Redis, and servers that speak its protocol.
-var Driver = store.Driver{
+var Driver = throwaway.Opener[*address]{Start: startFor, Embed: Embedded, Parse: parse, Connect: open}.Complete(store.Driver{
 	Name: scenarios.Redis, Title: "Redis", Help: "`URL` of a Redis server or cluster, or embedded",
 	Program: "redis-server", Imitation: "miniredis", Remedy: "put redis-server on PATH, or give --redis=URL",
 	Explainable: true, Durable: true, Shares: func(dedicated bool) bool { return !dedicated },
-	Check: store.CheckWith(parse), Open: open,
+})
+
+// startFor starts a server with room for a load.
+func startFor(ctx context.Context, load store.Load) (*throwaway.Server, error) {
+	args := []string{"--maxclients", strconv.Itoa(load.Clients + load.Others + limits.SpareFiles)}
+	if saves := load.Durability; saves == spec.EverySecond || saves == spec.Always {
+		args = append(args, "--appendonly", "yes", "--appendfsync", string(saves))
+	}
+	return Start(ctx, args...)
 }
 
-func open(ctx context.Context, text string, load store.Load) (_ store.Store, _ store.Info, err error) {
-	b := &redisStore{address: text, load: load, stop: func() {}, nodes: map[string]*redisNode{}}
-	if text != "" {
-		b.url, err = parse(text)
-	}
-	if err == nil && (b.url == nil || b.url.Embedded) {
-		err = b.start(ctx)
-	}
-	if err == nil {
-		err = b.connect(ctx)
-	}
-	if err != nil {
-		b.Close()
-		return nil, store.Info{}, err
-	}
-	return b, b.info, nil
-}
-
-func (b *redisStore) start(ctx context.Context) error {
-	var server *throwaway.Server
-	err := exec.ErrNotFound
-	if b.url == nil {
-		args := []string{"--maxclients", strconv.Itoa(b.load.Clients + b.load.Others + limits.SpareFiles)}
-		if saves := b.load.Durability; saves == spec.EverySecond || saves == spec.Always {
-			args = append(args, "--appendonly", "yes", "--appendfsync", string(saves))
-		}
-		server, err = Start(ctx, args...)
-	}
-	if errors.Is(err, exec.ErrNotFound) {
-		b.info = store.Info{Server: "miniredis", Embedded: true}
-		server, err = Embedded()
-	}
-	if err != nil {
-		return err
-	}
-	b.info.Throwaway, b.info.Address, b.stop, b.restart = true, server.URL, server.Stop, server.Restart
-	b.url, err = parse(server.URL)
-	return err
+func open(ctx context.Context, url *address, server *throwaway.Chosen) (store.Store, error) {
+	b := &redisStore{Chosen: server, url: url, nodes: map[string]*redisNode{}}
+	return b, b.connect(ctx)
 }
 
 // connect takes the first of the URL's nodes that answers.
@@ -97,16 +63,16 @@ func (b *redisStore) connect(ctx context.Context) (err error) {
 			break
 		}
 	}
-	if err != nil || b.info.Embedded {
+	if err != nil || b.Info.Embedded {
 		return err
 	}
 	about := readInfo(ctx, b.admin, "default")
-	b.info.Server = about.server()
+	b.Info.Server = about.server()
 	return about.refuseSentinel(b.admin.Options().Addr)
 }
 
 func (b *redisStore) moveTo(node string) {
-	if !b.load.ManySales {
+	if !b.Load.ManySales {
 		b.closeClients()
 	}
 	if b.nodes[node] == nil {
@@ -132,7 +98,7 @@ func (b *redisStore) ClientsFor(ctx context.Context, sale scenarios.Sale, dedica
 	if err := b.findNode(ctx, sale); err != nil {
 		return nil, err
 	}
-	if err := b.openClaims(ctx, b.load.Dedicated || dedicated); err != nil {
+	if err := b.openClaims(ctx, b.Load.Dedicated || dedicated); err != nil {
 		return nil, err
 	}
 
@@ -141,10 +107,10 @@ func (b *redisStore) ClientsFor(ctx context.Context, sale scenarios.Sale, dedica
 		Claims: clientOf(b.claims.commands), Admin: clientOf(b.admin),
 		Prefix: prefix, Data: fmt.Sprintf("keys %s* on %s", prefix, b.admin.Options().Addr),
 		Warm: b.warm, Cut: b.claims.sockets.Cut, IgnoresDeadlines: !b.claims.dedicated,
-		Restart: b.restart, Ping: func(ctx context.Context) error { return b.claims.client.Ping(ctx).Err() },
+		Restart: b.Restart, Ping: func(ctx context.Context) error { return b.claims.client.Ping(ctx).Err() },
 	}
-	clients.Admin.Address = cmp.Or(b.info.Address, b.address)
-	if !b.info.Throwaway {
+	clients.Admin.Address = b.URL
+	if !b.Info.Throwaway {
 		clients.Watch = watch(b.admin, sale)
 	}
 	return clients, nil
@@ -172,16 +138,16 @@ func (b *redisStore) openClaims(ctx context.Context, dedicated bool) error {
 		return nil
 	}
 	b.closeClaims()
-	conns := min(sharedConns, b.load.Clients)
+	conns := min(sharedConns, b.Load.Clients)
 	if dedicated {
-		conns = b.load.Clients
+		conns = b.Load.Clients
 	}
 	if err := b.checkLimits(ctx, conns); err != nil {
 		return err
 	}
-	opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.load.Timeout)
-	b.claims = newRedisClaims(opts, dedicated, b.load.Clients)
-	if b.load.Gated {
+	opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.Load.Timeout)
+	b.claims = newRedisClaims(opts, dedicated, b.Load.Clients)
+	if b.Load.Gated {
 		b.claims.client.AddHook(hook{})
 	}
 	return nil
@@ -196,7 +162,7 @@ func (b *redisStore) warm(ctx context.Context) error {
 }
 
 func (b *redisStore) checkLimits(ctx context.Context, conns int) error {
-	if b.info.Embedded {
+	if b.Info.Embedded {
 		return limits.CheckFiles(2 * conns) // both ends are in this process
 	}
 	if err := limits.CheckFiles(conns); err != nil {
@@ -228,5 +194,5 @@ func (b *redisStore) closeClients() {
 
 func (b *redisStore) Close() {
 	b.closeClients()
-	b.stop()
+	b.Stop()
 }

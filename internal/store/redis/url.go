@@ -15,17 +15,12 @@ import (
 
 // address is a URL that has been checked.
 type address struct {
-	Embedded bool
-
 	options *redis.Options
 	nodes   []string // the URL's host, then a cluster's further addr= nodes
 }
 
-// parse reads a Redis URL, or the word "embedded".
+// parse reads a Redis URL.
 func parse(text string) (*address, error) {
-	if store.IsEmbedded(text) {
-		return &address{Embedded: true}, nil
-	}
 	parsed, err := parseRedis(text)
 	if err != nil {
 		return nil, store.Malformed(text, err, "redis://host:port[/db], rediss://... for TLS, or embedded")

@@ -72,7 +72,7 @@ func (p *pool) close() {
 
 // sizePool gives each client a connection if the server has room. Otherwise they share what it has, as an application's would.
 func (s *sqlStore) sizePool(ctx context.Context) error {
-	room := s.load.Pool
+	room := s.Load.Pool
 	if room == 0 {
 		free, err := s.room(ctx, s.admin.DB)
 		if err != nil {
@@ -84,11 +84,11 @@ func (s *sqlStore) sizePool(ctx context.Context) error {
 		return fmt.Errorf("%s at %s has no room for more connections; raise its max_connections, or lower --workers", s.Title, s.url.host)
 	}
 
-	if room < s.load.Clients+s.load.WorkersClients {
-		s.info.Pool = room
+	if room < s.Load.Clients+s.Load.WorkersClients {
+		s.Info.Pool = room
 	}
-	s.conns = min(s.load.Clients, room)
-	if s.load.Gated && s.conns < room { // explain asks on a spare one which claim is blocked
+	s.conns = min(s.Load.Clients, room)
+	if s.Load.Gated && s.conns < room { // explain asks on a spare one which claim is blocked
 		s.conns++
 	}
 	return limits.CheckFiles(s.conns)
@@ -97,8 +97,8 @@ func (s *sqlStore) sizePool(ctx context.Context) error {
 // ourPart is how many of the free connections the claims may take.
 func (s *sqlStore) ourPart(free int) int {
 	forOthers := min(free/10, 5) // such as whoever wants to look at the tables
-	free -= forOthers + store.AdminConns*(1+s.load.Workers)
-	if s.load.ManySales { // it serves, perhaps as one of several instances
+	free -= forOthers + store.AdminConns*(1+s.Load.Workers)
+	if s.Load.ManySales { // it serves, perhaps as one of several instances
 		return (free + 1) / 2
 	}
 	return free

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os/exec"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -41,55 +40,26 @@ func (k kind) driver() store.Driver {
 	d := k.Driver
 	d.OnRequest, d.Explainable = true, true
 	d.Shares = func(bool) bool { return true }
-	d.Check, d.Open = store.CheckWith(k.parse), k.open
-	return d
+	start := func(ctx context.Context, _ store.Load) (*throwaway.Server, error) { return k.start(ctx) }
+	return throwaway.Opener[*address]{Start: start, Parse: k.parse, Connect: k.open}.Complete(d)
 }
 
 type sqlStore struct {
 	kind
-	url     *address
-	load    store.Load
-	info    store.Info
-	stop    func()
-	restart func(context.Context) error
+	*throwaway.Chosen
+	url *address
 
 	admin  *pool
 	claims *pool
 	conns  int // of the claims
 }
 
-func (k kind) open(ctx context.Context, url string, load store.Load) (_ store.Store, _ store.Info, err error) {
-	s := &sqlStore{kind: k, load: load, stop: func() {}}
-	if url == "" {
-		url, err = s.startServer(ctx)
-	}
-	if err == nil {
-		err = s.connect(ctx, url)
-	}
-	if err != nil {
-		s.Close()
-		return nil, store.Info{}, err
-	}
-	return s, s.info, nil
+func (k kind) open(ctx context.Context, url *address, server *throwaway.Chosen) (store.Store, error) {
+	s := &sqlStore{kind: k, Chosen: server, url: url}
+	return s, s.connect(ctx)
 }
 
-func (s *sqlStore) startServer(ctx context.Context) (url string, _ error) {
-	server, err := s.start(ctx)
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("%s %w; install %s or give --%s=URL", s.Program, store.ErrNotInstalled, s.Title, s.Name)
-	}
-	if err != nil {
-		return "", err
-	}
-	s.info.Throwaway, s.info.Address = true, server.URL
-	s.stop, s.restart = server.Stop, server.Restart
-	return server.URL, nil
-}
-
-func (s *sqlStore) connect(ctx context.Context, url string) (err error) {
-	if s.url, err = s.parse(url); err != nil {
-		return err
-	}
+func (s *sqlStore) connect(ctx context.Context) (err error) {
 	if s.admin, err = newPool(s.url, store.AdminConns); err != nil {
 		return s.unusable(err)
 	}
@@ -99,7 +69,7 @@ func (s *sqlStore) connect(ctx context.Context, url string) (err error) {
 
 	ctx, cancel := context.WithTimeout(ctx, store.AdminLimit)
 	defer cancel()
-	if s.info.Server, err = s.version(ctx, s.admin.DB); err != nil {
+	if s.Info.Server, err = s.version(ctx, s.admin.DB); err != nil {
 		return s.unusable(err)
 	}
 	return s.sizePool(ctx)
@@ -136,7 +106,7 @@ func (s *sqlStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*
 		Restart: func(ctx context.Context) error {
 			defer claims.dropIdle()
 			defer s.admin.dropIdle()
-			return s.restart(ctx)
+			return s.Restart(ctx)
 		},
 	}, nil
 }
@@ -161,5 +131,5 @@ func (s *sqlStore) warm(ctx context.Context) error {
 func (s *sqlStore) Close() {
 	s.claims.close()
 	s.admin.close()
-	s.stop()
+	s.Stop()
 }
