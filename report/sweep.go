@@ -11,14 +11,8 @@ import (
 func swept(section []Result) bool { return section[0].Sweep > 0 }
 
 // byStrategy splits a sweep's section, and sorts each part by concurrency.
-func byStrategy(section []Result) (parts [][]Result) {
-	for _, res := range section {
-		i := slices.IndexFunc(parts, func(part []Result) bool { return part[0].Unswept() == res.Unswept() })
-		if i < 0 {
-			i, parts = len(parts), append(parts, nil)
-		}
-		parts[i] = append(parts[i], res)
-	}
+func byStrategy(section []Result) [][]Result {
+	parts := groupBy(section, Result.Unswept)
 	for _, part := range parts {
 		slices.SortStableFunc(part, func(a, b Result) int { return a.Sweep - b.Sweep })
 	}

@@ -12,32 +12,23 @@ import (
 // findings writes what there is to say beyond the table. Strategies of which
 // the same is said share a paragraph.
 func (p *page) findings(results []Result) {
-	type paragraph struct{ labels, sentences, commands []string }
-	var paragraphs []*paragraph
-	for _, res := range results {
-		said := sentences(res)
-		i := slices.IndexFunc(paragraphs, func(other *paragraph) bool { return slices.Equal(other.sentences, said) })
-		switch {
-		case len(said) == 0:
-			continue
-		case i < 0:
-			i, paragraphs = len(paragraphs), append(paragraphs, &paragraph{sentences: said})
-		}
-		paragraphs[i].labels = append(paragraphs[i].labels, label(res))
-		if res.command() != "" {
-			paragraphs[i].commands = append(paragraphs[i].commands, res.command())
-		}
-	}
-	if len(paragraphs) > 0 {
+	results = slices.DeleteFunc(slices.Clone(results), func(res Result) bool { return len(sentences(res)) == 0 })
+	if len(results) > 0 {
 		p.line("")
 	}
-	for _, para := range paragraphs {
-		p.line(p.paint(bold, wordwrap.WrapString(redact.Printable(strings.Join(para.labels, ", ")), pageWidth)))
-		for _, sentence := range para.sentences {
+	for _, alike := range groupBy(results, func(res Result) string { return strings.Join(sentences(res), "\n") }) {
+		var labels []string
+		for _, res := range alike {
+			labels = append(labels, label(res))
+		}
+		p.line(p.paint(bold, wordwrap.WrapString(redact.Printable(strings.Join(labels, ", ")), pageWidth)))
+		for _, sentence := range sentences(alike[0]) {
 			p.wrapped("  ", "    ", sentence)
 		}
-		for _, command := range para.commands { // unwrapped, so that it can be pasted
-			p.line("  " + redact.Printable(command))
+		for _, res := range alike {
+			if command := res.command(); command != "" { // unwrapped, so that it can be pasted
+				p.line("  " + redact.Printable(command))
+			}
 		}
 	}
 }

@@ -36,11 +36,8 @@ func (p *page) replies(res Result) {
 			if rest, ok := strings.CutPrefix(r.Text, shared); ok && shared != "" {
 				r.Text = "…" + rest
 			}
-			line := []rune(fmt.Sprintf("  %-15s %*s  %s", name, width, humanize.Comma(r.Count), redact.Printable(replyText(r))))
-			if len(line) > pageWidth {
-				line = append(line[:pageWidth-1], '…')
-			}
-			p.line(string(line))
+			line := fmt.Sprintf("  %-15s %*s  %s", name, width, humanize.Comma(r.Count), redact.Printable(replyText(r)))
+			p.line(shortened(line, pageWidth))
 			name = ""
 		}
 	}

@@ -24,16 +24,24 @@ func verdictWord(r *Report) string {
 	return word
 }
 
-// sections groups the results that can stand side by side.
-func sections(r *Report) (groups [][]Result) {
-	places := map[string]int{}
-	for _, res := range r.Results {
-		key := fmt.Sprint(title([]Result{res}), stockWords(res.Settings), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule, res.Faults, res.Retries, res.Workers)
+// groupBy keeps the items' order within each group, and orders the groups by their first items.
+func groupBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) (groups [][]Item) {
+	places := map[Key]int{}
+	for _, item := range items {
+		key := keyOf(item)
 		if _, ok := places[key]; !ok {
 			places[key], groups = len(groups), append(groups, nil)
 		}
-		groups[places[key]] = append(groups[places[key]], res)
+		groups[places[key]] = append(groups[places[key]], item)
 	}
+	return groups
+}
+
+// sections groups the results that can stand side by side.
+func sections(r *Report) [][]Result {
+	groups := groupBy(r.Results, func(res Result) string {
+		return fmt.Sprint(title([]Result{res}), stockWords(res.Settings), res.Concurrency-res.Sweep, res.Sweep > 0, res.Clicks, res.Schedule, res.Faults, res.Retries, res.Workers)
+	})
 	for i, group := range groups {
 		if swept(group) {
 			groups[i] = slices.Concat(byStrategy(group)...)
@@ -52,12 +60,7 @@ func title(section []Result) string {
 // extraGates returns the thresholds and the comparison, each strategy's together.
 func extraGates(r *Report) []Gate {
 	gates := slices.DeleteFunc(slices.Clone(r.Gates), func(g Gate) bool { return g.Kind != ThresholdGate && g.Kind != BaselineGate })
-	first := map[Subject]int{}
-	for i, g := range slices.Backward(gates) {
-		first[g.Subject] = i
-	}
-	slices.SortStableFunc(gates, func(a, b Gate) int { return first[a.Subject] - first[b.Subject] })
-	return gates
+	return slices.Concat(groupBy(gates, func(g Gate) Subject { return g.Subject })...)
 }
 
 func gateName(g Gate) string { return strings.TrimSpace(string(g.Kind) + " " + g.Name) }

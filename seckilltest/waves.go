@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// A wave gathers for this many naps. One long nap could all pass while the
+// A wave gathers for this many sleeps. One long sleep could all pass while the
 // system was running some other process, and then nobody would have joined.
 const (
-	naps = 3
-	nap  = 500 * time.Microsecond
+	sleeps      = 3
+	sleepLength = 500 * time.Microsecond
 )
 
 // waves makes claims wait for company. A function that never blocks is over in nanoseconds,
@@ -62,9 +62,9 @@ func (w *waves) join() (joined *wave, full bool) {
 }
 
 func (w *waves) releaseLater(which *wave) {
-	for range naps {
+	for range sleeps {
 		select {
-		case <-time.After(nap):
+		case <-time.After(sleepLength):
 		case <-which.gone:
 			return
 		}

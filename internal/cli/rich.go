@@ -88,25 +88,17 @@ func parseQuantity(text string) (spec.Range, error) {
 	return spec.Range{Least: int64(least), Most: int64(most)}, nil
 }
 
-// cancelValue is the pflag.Value of the cancel step, which no flag can set.
+// cancelValue is the cancel step, and how often it is sent.
 type cancelValue struct {
-	stepsValue
 	step *spec.Cancel
 	spec.Cancelling
 }
 
-func cancelStep(r row) setting[cancelValue] {
-	r.declare = func(flags *pflag.FlagSet, _ bool) { flags.VarPF(new(cancelValue), r.name, "", r.help).Hidden = true }
-	r.structured = func(f *file, node *yaml.Node, into pflag.Value) error { return f.readCancel(node, into.(*cancelValue)) }
-	return add(&r, func(f *pflag.Flag) cancelValue { return *f.Value.(*cancelValue) })
-}
-
-func (f *file) readCancel(node *yaml.Node, into *cancelValue) error {
-	step, given, err := f.readStep("cancel", node, "share", "clicks", "done")
+func (f *file) readCancel(name string, node *yaml.Node) (read cancelValue, _ error) {
+	step, given, err := f.readStep(name, node, "share", "clicks", "done")
 	if err != nil {
-		return err
+		return read, err
 	}
-
 	flags := pflag.NewFlagSet("cancel", pflag.ContinueOnError)
 	share, done, clicks := flags.String("share", "30%", ""), flags.StringArray("done", nil, ""), count(2)
 	flags.Var(&clicks, "clicks", "")
@@ -116,19 +108,19 @@ func (f *file) readCancel(node *yaml.Node, into *cancelValue) error {
 			continue
 		}
 		if err := f.set(flags, &row{name: key}, e.value); err != nil {
-			return fmt.Errorf("%s: %s %w", f.at(e.line), key, err)
+			return read, fmt.Errorf("%s: %s %w", f.at(e.line), key, err)
 		}
 	}
 
-	into.step, into.Clicks = &spec.Cancel{Step: step, Done: *done}, int64(clicks)
-	into.Share, err = parseShare(*share)
+	read.step, read.Clicks = &spec.Cancel{Step: step, Done: *done}, int64(clicks)
+	read.Share, err = parseShare(*share)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s: share is %.40q; write a part of the grants, such as 30%% or 0.3", f.at(given.settings["share"].line), *share)
+		return read, fmt.Errorf("%s: share is %.40q; write a part of the grants, such as 30%% or 0.3", f.at(given.settings["share"].line), *share)
 	case clicks < 1 || clicks > spec.MostCancelClicks:
-		return fmt.Errorf("%s: clicks is %d; it must be from 1 to 100", f.at(given.settings["clicks"].line), clicks)
+		return read, fmt.Errorf("%s: clicks is %d; it must be from 1 to 100", f.at(given.settings["clicks"].line), clicks)
 	}
-	return nil
+	return read, nil
 }
 
 // resolveRules reads the stock, and what makes a sale of the user's own code a rich one.

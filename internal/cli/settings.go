@@ -69,8 +69,8 @@ var (
 	invariants = texts(row{name: "invariant", group: saleGroup, scope: onOwnCode, secret: always, command: true,
 		help:     "a shell `command` to run after each sale; each line that it prints is a violation; repeatable",
 		compared: func(s report.Settings) string { return fmt.Sprint(s.Invariants) }})
-	cancel = cancelStep(row{name: "cancel", group: saleGroup, scope: onService,
-		compared: func(s report.Settings) string { return fmt.Sprintf("%+v", *cmp.Or(s.Cancel, &report.Cancel{})) }})
+	cancel = configOnly(row{name: "cancel", group: saleGroup, scope: onService,
+		compared: func(s report.Settings) string { return fmt.Sprintf("%+v", *cmp.Or(s.Cancel, &report.Cancel{})) }}, (*file).readCancel)
 )
 
 var (
@@ -154,8 +154,8 @@ var (
 		help: "connect to this address in place of the name, as `host:port:address`; repeatable"})
 	captures = texts(row{name: "capture", group: serviceGroup, scope: onService, mapping: true,
 		help: "make a placeholder from the claim's reply, as `'NAME: json.PATH'`; repeatable"})
-	login  = stepList(row{name: "login", group: serviceGroup, scope: onService})
-	before = stepList(row{name: "before", group: serviceGroup, scope: onService})
+	login  = configOnly(row{name: "login", group: serviceGroup, scope: onService}, (*file).readSteps)
+	before = configOnly(row{name: "before", group: serviceGroup, scope: onService}, (*file).readSteps)
 
 	caCert = text(row{name: "cacert", group: serviceGroup, scope: onService, path: inputPath,
 		help: "trust the certificates in this PEM `file`"}, "")

@@ -15,21 +15,21 @@ import (
 
 const mostSteps = 50
 
-// stepsValue is the pflag.Value of a list of steps, which no flag can set.
-type stepsValue []spec.Step
+// configValue is the pflag.Value of a setting that no flag can set.
+type configValue[T any] struct{ value T }
 
-func (*stepsValue) String() string   { return "" }
-func (*stepsValue) Type() string     { return "steps" }
-func (*stepsValue) Set(string) error { return errors.New("steps can only be given in a --config") }
+func (*configValue[T]) String() string   { return "" }
+func (*configValue[T]) Type() string     { return "steps" }
+func (*configValue[T]) Set(string) error { return errors.New("steps can only be given in a --config") }
 
-// stepList is the kind of setting that holds steps.
-func stepList(r row) setting[[]spec.Step] {
-	r.declare = func(flags *pflag.FlagSet, _ bool) { flags.VarPF(new(stepsValue), r.name, "", r.help).Hidden = true }
+// configOnly is the kind of setting that holds steps.
+func configOnly[T any](r row, read func(f *file, name string, node *yaml.Node) (T, error)) setting[T] {
+	r.declare = func(flags *pflag.FlagSet, _ bool) { flags.VarPF(new(configValue[T]), r.name, "", r.help).Hidden = true }
 	r.structured = func(f *file, node *yaml.Node, into pflag.Value) (err error) {
-		*into.(*stepsValue), err = f.readSteps(r.name, node)
+		into.(*configValue[T]).value, err = read(f, r.name, node)
 		return err
 	}
-	return add(&r, func(f *pflag.Flag) []spec.Step { return *f.Value.(*stepsValue) })
+	return add(&r, func(f *pflag.Flag) T { return f.Value.(*configValue[T]).value })
 }
 
 func (f *file) readSteps(list string, node *yaml.Node) (steps []spec.Step, _ error) {

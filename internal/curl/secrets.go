@@ -46,8 +46,8 @@ var (
 // shortestEcho is the length from which a secret is also looked for where no name marks it.
 const shortestEcho = 8
 
-// vault gives each secret a variable. Equal values share one.
-type vault struct {
+// secretTable gives each secret a variable. Equal values share one.
+type secretTable struct {
 	src       *source
 	variables map[string]string // by value
 	taken     map[string]bool
@@ -57,93 +57,93 @@ type vault struct {
 
 // hideSecrets puts variables in the requests, and says what each stands for.
 func hideSecrets(src *source, requests []*request) []string {
-	v := &vault{src: src, variables: map[string]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
+	t := &secretTable{src: src, variables: map[string]string{}, taken: map[string]bool{}, repeats: map[string]int{}}
 	var parts []*word
 	for _, r := range requests {
 		parts = append(parts, r.parts()...)
 	}
 	for _, part := range parts {
-		v.keepPasted(*part)
+		t.keepPasted(*part)
 	}
 	for _, r := range requests {
-		v.hideInURL(&r.URL)
-		v.hideInUser(&r.User)
+		t.hideInURL(&r.URL)
+		t.hideInUser(&r.User)
 		for i := range r.Headers {
-			v.hideInHeader(&r.Headers[i])
+			t.hideInHeader(&r.Headers[i])
 		}
-		r.Data.Text = v.hideFields(r.Data)
+		r.Data.Text = t.hideFields(r.Data)
 	}
-	echoes := v.echoes()
+	echoes := t.echoes()
 	for _, part := range parts {
 		part.Text = mapLiterals(part.Text, echoes.Replace)
 	}
-	return v.described
+	return t.described
 }
 
 // keepPasted lists the variables that the commands already had.
-func (v *vault) keepPasted(part word) {
+func (t *secretTable) keepPasted(part word) {
 	for _, written := range reference.FindAllString(part.Text, -1) {
 		name, isVariable := strings.CutPrefix(strings.TrimSuffix(written, "}"), "${")
-		if isVariable && !v.taken[name] {
-			v.declare(name, "the shell variable", part.line)
+		if isVariable && !t.taken[name] {
+			t.declare(name, "the shell variable", part.line)
 		}
 	}
 }
 
-func (v *vault) declare(name, what string, line int) {
-	v.taken[name] = true
-	v.described = append(v.described, fmt.Sprintf("%s: %s at %s", name, what, v.src.at(line)))
+func (t *secretTable) declare(name, what string, line int) {
+	t.taken[name] = true
+	t.described = append(t.described, fmt.Sprintf("%s: %s at %s", name, what, t.src.at(line)))
 }
 
 // hide replaces a value, except for the variables and placeholders in it.
-func (v *vault) hide(value word, name, what string) string {
+func (t *secretTable) hide(value word, name, what string) string {
 	return mapLiterals(value.Text, func(secret string) string {
 		if strings.Trim(secret, " :;") == "" {
 			return secret
 		}
-		if v.variables[secret] == "" {
-			variable := v.freeName(name)
-			v.variables[secret] = "${" + variable + "}"
-			v.declare(variable, what, value.line)
+		if t.variables[secret] == "" {
+			variable := t.freeName(name)
+			t.variables[secret] = "${" + variable + "}"
+			t.declare(variable, what, value.line)
 		}
-		return v.variables[secret]
+		return t.variables[secret]
 	})
 }
 
 // freeName has a prefix, since a field such as pwd would otherwise get the shell's own variable.
-func (v *vault) freeName(name string) string {
+func (t *secretTable) freeName(name string) string {
 	name = strings.NewReplacer("%5B", "_", "%5D", "").Replace(strings.ToUpper(name))
 	name = strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
 	base := "SERVICE_" + strings.TrimPrefix(name, "X_")
 	free := base
-	for v.taken[free] {
-		v.repeats[base]++
-		free = fmt.Sprintf("%s_%d", base, v.repeats[base]+1)
+	for t.taken[free] {
+		t.repeats[base]++
+		free = fmt.Sprintf("%s_%d", base, t.repeats[base]+1)
 	}
 	return free
 }
 
-func (v *vault) hideInURL(url *word) {
+func (t *secretTable) hideInURL(url *word) {
 	for _, login := range []*regexp.Regexp{urlPassword, urlToken} {
 		url.Text = replaceLastGroup(login, url.Text, func(groups []string) string {
-			return v.hide(word{groups[1], url.line}, "password", "the password in the URL")
+			return t.hide(word{groups[1], url.line}, "password", "the password in the URL")
 		})
 	}
-	url.Text = v.hideFields(*url)
+	url.Text = t.hideFields(*url)
 }
 
-func (v *vault) hideInUser(user *word) {
+func (t *secretTable) hideInUser(user *word) {
 	name, password, found := strings.Cut(user.Text, ":")
 	switch {
 	case !found:
 	case password == "": // some services take a key as the name
-		user.Text = v.hide(word{name, user.line}, "key", "the name given to -u") + ":"
+		user.Text = t.hide(word{name, user.line}, "key", "the name given to -u") + ":"
 	default:
-		user.Text = name + ":" + v.hide(word{password, user.line}, "password", "the password given to -u")
+		user.Text = name + ":" + t.hide(word{password, user.line}, "password", "the password given to -u")
 	}
 }
 
-func (v *vault) hideInHeader(header *word) {
+func (t *secretTable) hideInHeader(header *word) {
 	name, value, _ := strings.Cut(header.Text, ":")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 	looksLikeKey := opaque.MatchString(value) && strings.ContainsAny(value, "0123456789") && !isPublic(name)
@@ -151,16 +151,16 @@ func (v *vault) hideInHeader(header *word) {
 	case value == "":
 		return
 	case strings.EqualFold(name, "Cookie"):
-		value = v.hideCookies(word{value, header.line})
+		value = t.hideCookies(word{value, header.line})
 	case secretHeader.MatchString(name) || looksLikeKey:
 		scheme := authScheme.FindString(value)
 		what := "the value of " + name
 		if scheme != "" {
 			what = fmt.Sprintf("what follows %q in %s", scheme, name)
 		}
-		value = scheme + v.hide(word{value[len(scheme):], header.line}, name, what)
+		value = scheme + t.hide(word{value[len(scheme):], header.line}, name, what)
 	default:
-		value = v.hideFields(word{value, header.line})
+		value = t.hideFields(word{value, header.line})
 	}
 	header.Text = name + ": " + value
 }
@@ -170,16 +170,16 @@ func isPublic(header string) bool {
 }
 
 // hideCookies makes one variable of them all, unless the user has already set some apart.
-func (v *vault) hideCookies(cookies word) string {
+func (t *secretTable) hideCookies(cookies word) string {
 	if !reference.MatchString(cookies.Text) {
-		return v.hide(cookies, "cookie", "all the cookies")
+		return t.hide(cookies, "cookie", "all the cookies")
 	}
 	return replaceLastGroup(cookiePair, cookies.Text, func(groups []string) string {
-		return v.hide(word{groups[2], cookies.line}, groups[1], "the value of the cookie "+groups[1])
+		return t.hide(word{groups[2], cookies.line}, groups[1], "the value of the cookie "+groups[1])
 	})
 }
 
-func (v *vault) hideFields(part word) string {
+func (t *secretTable) hideFields(part word) string {
 	query := formField
 	if startsAsJSON(part.Text) {
 		query = quotedQuery
@@ -187,17 +187,17 @@ func (v *vault) hideFields(part word) string {
 	text := part.Text
 	for _, pattern := range append([]*regexp.Regexp{query}, otherFields...) {
 		text = replaceLastGroup(pattern, text, func(groups []string) string {
-			return v.hide(word{groups[2], part.line}, groups[1], "the value of "+groups[1]+", as it is written")
+			return t.hide(word{groups[2], part.line}, groups[1], "the value of "+groups[1]+", as it is written")
 		})
 	}
 	return webToken.ReplaceAllStringFunc(text, func(token string) string {
-		return v.hide(word{token, part.line}, "jwt", "the token that begins with eyJ")
+		return t.hide(word{token, part.line}, "jwt", "the token that begins with eyJ")
 	})
 }
 
 // echoes replaces the secrets found so far, the longest first.
-func (v *vault) echoes() *strings.Replacer {
-	secrets := slices.SortedFunc(maps.Keys(v.variables), func(a, b string) int {
+func (t *secretTable) echoes() *strings.Replacer {
+	secrets := slices.SortedFunc(maps.Keys(t.variables), func(a, b string) int {
 		return cmp.Or(len(b)-len(a), strings.Compare(a, b))
 	})
 	var pairs []string
@@ -205,7 +205,7 @@ func (v *vault) echoes() *strings.Replacer {
 		// A plain word, such as the password "password", may also be a field's name.
 		isWord := strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == ""
 		if len(secret) >= shortestEcho && !isWord {
-			pairs = append(pairs, secret, v.variables[secret])
+			pairs = append(pairs, secret, t.variables[secret])
 		}
 	}
 	return strings.NewReplacer(pairs...)

@@ -35,23 +35,23 @@ func newRefresher(setup func(context.Context) error) *refresher {
 	return &refresher{setup: setup, joined: time.Now()}
 }
 
-func (u *refresher) now() int64 { return int64(time.Since(u.joined)) }
+func (r *refresher) now() int64 { return int64(time.Since(r.joined)) }
 
-func (u *refresher) noteDecision() { u.decided.Store(u.now()) }
+func (r *refresher) noteDecision() { r.decided.Store(r.now()) }
 
 // ensure returns when a claim may go ahead. Claims that come together share one set-up.
-func (u *refresher) ensure(ctx context.Context) error {
-	now, setUp := u.now(), u.setUp.Load()
-	idle := now-max(setUp, u.decided.Load()) > int64(idleAfter)
+func (r *refresher) ensure(ctx context.Context) error {
+	now, setUp := r.now(), r.setUp.Load()
+	idle := now-max(setUp, r.decided.Load()) > int64(idleAfter)
 	if !idle && now-setUp < int64(refreshInterval) {
 		return nil
 	}
-	done := u.running.DoChan("", func() (any, error) {
-		err := u.setup(ctx)
+	done := r.running.DoChan("", func() (any, error) {
+		err := r.setup(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("the sale could not be set up again: %w", err)
 		}
-		u.setUp.Store(u.now())
+		r.setUp.Store(r.now())
 		return nil, nil
 	})
 	select {

@@ -6,7 +6,7 @@ import (
 )
 
 // sqlEntries returns the SQL strategies, as they are on one of the servers.
-func sqlEntries(on scenarios.Backend, join func(Stores, scenarios.Sale) *sqlsale.Base, snapshot, serializable verdict) (entries []Entry) {
+func sqlEntries(on scenarios.Backend, join func(Stores, scenarios.Sale) *sqlsale.Base, snapshot, serializable expectation) (entries []Entry) {
 	const perUser, stock, combined = scenarios.PerUser, scenarios.Stock, scenarios.Combined
 	server := sqlServer{on, join}
 
@@ -47,14 +47,14 @@ func mysqlEntries() []Entry {
 		racyFor("it reads the snapshot, but updates the newest row"), safeFor("reads lock too, so of two writers one loses a deadlock"))
 }
 
-// verdict is what to expect of a strategy, and why.
-type verdict struct {
+// expectation is what to expect of a strategy, and why.
+type expectation struct {
 	expect scenarios.Expect
 	why    string
 }
 
-func safeFor(why string) verdict { return verdict{scenarios.Safe, why} }
-func racyFor(why string) verdict { return verdict{scenarios.Racy, why} }
+func safeFor(why string) expectation { return expectation{scenarios.Safe, why} }
+func racyFor(why string) expectation { return expectation{scenarios.Racy, why} }
 
 type sqlServer struct {
 	backend scenarios.Backend
@@ -65,6 +65,6 @@ type sqlServer struct {
 func onSQL[S interface {
 	~struct{ *sqlsale.Base }
 	scenarios.Strategy
-}](on sqlServer, scenario scenarios.Scenario, name, does string, v verdict) Entry {
-	return entry(scenario, on.backend, name, v.expect, does, v.why, func(s Stores, sale scenarios.Sale) S { return S{on.join(s, sale)} })
+}](on sqlServer, scenario scenarios.Scenario, name, does string, e expectation) Entry {
+	return entry(scenario, on.backend, name, e.expect, does, e.why, func(s Stores, sale scenarios.Sale) S { return S{on.join(s, sale)} })
 }

@@ -54,49 +54,49 @@ type kafkaStore struct {
 }
 
 func open(ctx context.Context, brokers []string, server *throwaway.Chosen) (_ store.Store, err error) {
-	b := &kafkaStore{Chosen: server, brokers: brokers}
-	b.Info.Server = cmp.Or(b.Info.Server, "kafka")
-	b.options = []kgo.Opt{
-		kgo.SeedBrokers(b.brokers...), kgo.DialTimeout(sockets.ReachLimit),
+	s := &kafkaStore{Chosen: server, brokers: brokers}
+	s.Info.Server = cmp.Or(s.Info.Server, "kafka")
+	s.options = []kgo.Opt{
+		kgo.SeedBrokers(s.brokers...), kgo.DialTimeout(sockets.ReachLimit),
 		kgo.MetadataMinAge(10 * time.Millisecond), // a new topic may be unknown at first, and the default wait is 5 s
 	}
-	producing := append(slices.Clone(b.options),
+	producing := append(slices.Clone(s.options),
 		kgo.ProducerLinger(0), // the default adds 10 ms to each claim
-		kgo.AllowIdempotentProduceCancellation(), kgo.MaxBufferedRecords(max(b.Load.Clients, 50_000)))
-	if b.admin, err = kgo.NewClient(producing...); err != nil {
-		return b, err
+		kgo.AllowIdempotentProduceCancellation(), kgo.MaxBufferedRecords(max(s.Load.Clients, 50_000)))
+	if s.admin, err = kgo.NewClient(producing...); err != nil {
+		return s, err
 	}
-	if b.claims, err = kgo.NewClient(producing...); err != nil {
-		return b, err
+	if s.claims, err = kgo.NewClient(producing...); err != nil {
+		return s, err
 	}
-	return b, b.Ping(ctx)
+	return s, s.Ping(ctx)
 }
 
-func (b *kafkaStore) Ping(ctx context.Context) error {
+func (s *kafkaStore) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, sockets.ReachLimit)
 	defer cancel()
-	if err := b.admin.Ping(ctx); err != nil {
-		return fmt.Errorf("cannot use Kafka at %s: %w", strings.Join(b.brokers, ","), err)
+	if err := s.admin.Ping(ctx); err != nil {
+		return fmt.Errorf("cannot use Kafka at %s: %w", strings.Join(s.brokers, ","), err)
 	}
 	return nil
 }
 
-func (b *kafkaStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
+func (s *kafkaStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
 	clientOf := func(client *kgo.Client) store.Client {
-		return store.Client{Native: &kafkasale.Cluster{Producer: producer{client}, Admin: kadm.NewClient(client), Options: b.options}}
+		return store.Client{Native: &kafkasale.Cluster{Producer: producer{client}, Admin: kadm.NewClient(client), Options: s.options}}
 	}
 	prefix := kafkasale.Prefix(sale)
 	return &store.SaleClients{
-		Claims: clientOf(b.claims), Admin: clientOf(b.admin),
-		Prefix: prefix, Data: fmt.Sprintf("topics %s* on %s", prefix, b.brokers[0]),
-		Warm: b.warm, Cut: func() {}, // a claim heeds its context, so there is nothing to cut
+		Claims: clientOf(s.claims), Admin: clientOf(s.admin),
+		Prefix: prefix, Data: fmt.Sprintf("topics %s* on %s", prefix, s.brokers[0]),
+		Warm: s.warm, Cut: func() {}, // a claim heeds its context, so there is nothing to cut
 	}, nil
 }
 
-func (b *kafkaStore) warm(ctx context.Context) error {
+func (s *kafkaStore) warm(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, store.AdminLimit)
 	defer cancel()
-	for _, client := range []*kgo.Client{b.claims, b.admin} {
+	for _, client := range []*kgo.Client{s.claims, s.admin} {
 		_, _, err := client.ProducerID(ctx)
 		if err = errors.Join(err, client.EnsureProduceConnectionIsOpen(ctx)); err != nil {
 			return fmt.Errorf("opening connections to Kafka: %w", err)
@@ -105,11 +105,11 @@ func (b *kafkaStore) warm(ctx context.Context) error {
 	return nil
 }
 
-func (b *kafkaStore) Close() {
-	for _, client := range []*kgo.Client{b.claims, b.admin} {
+func (s *kafkaStore) Close() {
+	for _, client := range []*kgo.Client{s.claims, s.admin} {
 		if client != nil {
 			client.Close()
 		}
 	}
-	b.Stop()
+	s.Stop()
 }

@@ -21,8 +21,8 @@ var lostPrimary = []int{
 }
 
 // awaitsPrimary reports whether err came from a replica set that is between two primaries.
-func (b *mongoStore) awaitsPrimary(err error) bool {
-	if b.admin.direct { // the driver will look for no other member
+func (s *mongoStore) awaitsPrimary(err error) bool {
+	if s.admin.direct { // the driver will look for no other member
 		return false
 	}
 	if selection, ok := errors.AsType[topology.ServerSelectionError](err); ok {

@@ -38,54 +38,54 @@ var Driver = throwaway.Opener[*address]{Start: startFor, Parse: parse, Connect: 
 func startFor(ctx context.Context, _ store.Load) (*throwaway.Server, error) { return Start(ctx) }
 
 func open(ctx context.Context, url *address, server *throwaway.Chosen) (store.Store, error) {
-	b := &mongoStore{Chosen: server, url: url}
-	return b, b.connect(ctx)
+	s := &mongoStore{Chosen: server, url: url}
+	return s, s.connect(ctx)
 }
 
-func (b *mongoStore) connect(ctx context.Context) (err error) {
-	if b.url.unresolved != nil {
-		return fmt.Errorf("cannot use MongoDB: %w", b.url.unresolved)
+func (s *mongoStore) connect(ctx context.Context) (err error) {
+	if s.url.unresolved != nil {
+		return fmt.Errorf("cannot use MongoDB: %w", s.url.unresolved)
 	}
-	if b.admin, err = newMongoClient(b.url.options(store.AdminConns).SetTimeout(store.AdminLimit), b.Load.Gated); err != nil {
-		return store.MaskPassword(b.url.password, err)
+	if s.admin, err = newMongoClient(s.url.options(store.AdminConns).SetTimeout(store.AdminLimit), s.Load.Gated); err != nil {
+		return store.MaskPassword(s.url.password, err)
 	}
-	if err := b.ping(ctx); err != nil {
-		return b.unusable(err)
+	if err := s.ping(ctx); err != nil {
+		return s.unusable(err)
 	}
 	var about struct {
 		SetName string `bson:"setName"`
 		Message string `bson:"msg"`
 		Version string `bson:"version"`
 	}
-	if err := b.command(ctx, "hello").Decode(&about); err != nil {
+	if err := s.command(ctx, "hello").Decode(&about); err != nil {
 		return err
 	}
-	b.Info.Standalone = about.SetName == "" && about.Message != "isdbgrid" // a router has transactions
-	_ = b.command(ctx, "buildInfo").Decode(&about)                         // the run does not depend on the version
-	b.Info.Server = strings.TrimSpace("mongodb " + about.Version)
+	s.Info.Standalone = about.SetName == "" && about.Message != "isdbgrid" // a router has transactions
+	_ = s.command(ctx, "buildInfo").Decode(&about)                         // the run does not depend on the version
+	s.Info.Server = strings.TrimSpace("mongodb " + about.Version)
 	return nil
 }
 
-func (b *mongoStore) command(ctx context.Context, name string) *mongo.SingleResult {
-	return b.admin.Database("admin").RunCommand(ctx, bson.M{name: 1})
+func (s *mongoStore) command(ctx context.Context, name string) *mongo.SingleResult {
+	return s.admin.Database("admin").RunCommand(ctx, bson.M{name: 1})
 }
 
 // Ping waits out an election.
-func (b *mongoStore) Ping(ctx context.Context) error {
-	if err := retry.WhileTransient(ctx, store.AdminLimit, b.awaitsPrimary, b.ping); err != nil {
-		return b.unusable(err)
+func (s *mongoStore) Ping(ctx context.Context) error {
+	if err := retry.WhileTransient(ctx, store.AdminLimit, s.awaitsPrimary, s.ping); err != nil {
+		return s.unusable(err)
 	}
 	return nil
 }
 
-func (b *mongoStore) ping(ctx context.Context) error {
+func (s *mongoStore) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, sockets.ReachLimit)
 	defer cancel()
-	return b.admin.Ping(ctx, nil)
+	return s.admin.Ping(ctx, nil)
 }
 
 // unusable words a failed ping.
-func (b *mongoStore) unusable(err error) error {
+func (s *mongoStore) unusable(err error) error {
 	// The driver's own message is a dump of the topology.
 	if selection, ok := errors.AsType[topology.ServerSelectionError](err); ok {
 		err = fmt.Errorf("no primary answered within %v", sockets.ReachLimit)
@@ -95,49 +95,49 @@ func (b *mongoStore) unusable(err error) error {
 			}
 		}
 	}
-	return fmt.Errorf("cannot use MongoDB at %s: %w", b.admin.hosts, store.MaskPassword(b.url.password, err))
+	return fmt.Errorf("cannot use MongoDB at %s: %w", s.admin.hosts, store.MaskPassword(s.url.password, err))
 }
 
-func (b *mongoStore) ClientsFor(ctx context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
-	if err := b.openClaims(ctx); err != nil {
+func (s *mongoStore) ClientsFor(ctx context.Context, sale scenarios.Sale, _ bool) (*store.SaleClients, error) {
+	if err := s.openClaims(ctx); err != nil {
 		return nil, err
 	}
 
-	prefix, admin := mongosale.Prefix(sale), b.admin.Database(b.url.database)
+	prefix, admin := mongosale.Prefix(sale), s.admin.Database(s.url.database)
 	clients := &store.SaleClients{
-		Claims: store.Client{Native: b.claims.Database(b.url.database)}, Admin: store.Client{Native: admin},
-		Prefix: prefix, Data: fmt.Sprintf("collections %s* in database %s", prefix, b.url.database),
-		Warm: b.warm, Cut: b.claims.sockets.Cut, IsTransient: b.awaitsPrimary,
-		Restart: b.Restart, Ping: func(ctx context.Context) error { return b.claims.Ping(ctx, nil) },
+		Claims: store.Client{Native: s.claims.Database(s.url.database)}, Admin: store.Client{Native: admin},
+		Prefix: prefix, Data: fmt.Sprintf("collections %s* in database %s", prefix, s.url.database),
+		Warm: s.warm, Cut: s.claims.sockets.Cut, IsTransient: s.awaitsPrimary,
+		Restart: s.Restart, Ping: func(ctx context.Context) error { return s.claims.Ping(ctx, nil) },
 	}
-	if !b.Info.Throwaway {
+	if !s.Info.Throwaway {
 		clients.Watch = watch(admin, sale)
 	}
 	return clients, nil
 }
 
 // openClaims keeps the last sale's connections unless they were cut.
-func (b *mongoStore) openClaims(ctx context.Context) (err error) {
-	if b.claims != nil && !b.claims.sockets.WasCut() {
+func (s *mongoStore) openClaims(ctx context.Context) (err error) {
+	if s.claims != nil && !s.claims.sockets.WasCut() {
 		return nil
 	}
-	b.closeClaims()
-	if err := b.checkLimits(ctx, b.Load.Clients); err != nil {
+	s.closeClaims()
+	if err := s.checkLimits(ctx, s.Load.Clients); err != nil {
 		return err
 	}
-	b.claims, err = newMongoClient(b.url.options(b.Load.Clients), b.Load.Gated)
-	return store.MaskPassword(b.url.password, err)
+	s.claims, err = newMongoClient(s.url.options(s.Load.Clients), s.Load.Gated)
+	return store.MaskPassword(s.url.password, err)
 }
 
-func (b *mongoStore) warm(ctx context.Context) error {
-	if err := b.claims.warm(ctx, b.Load.Clients); err != nil {
-		b.closeClaims()
-		return fmt.Errorf("opening %d connections to MongoDB: %w", b.Load.Clients, store.MaskPassword(b.url.password, err))
+func (s *mongoStore) warm(ctx context.Context) error {
+	if err := s.claims.warm(ctx, s.Load.Clients); err != nil {
+		s.closeClaims()
+		return fmt.Errorf("opening %d connections to MongoDB: %w", s.Load.Clients, store.MaskPassword(s.url.password, err))
 	}
 	return nil
 }
 
-func (b *mongoStore) checkLimits(ctx context.Context, conns int) error {
+func (s *mongoStore) checkLimits(ctx context.Context, conns int) error {
 	if err := limits.CheckFiles(conns); err != nil {
 		return err
 	}
@@ -146,24 +146,24 @@ func (b *mongoStore) checkLimits(ctx context.Context, conns int) error {
 			Available int64 `bson:"available"`
 		} `bson:"connections"`
 	}
-	if err := b.command(ctx, "serverStatus").Decode(&status); err != nil {
+	if err := s.command(ctx, "serverStatus").Decode(&status); err != nil {
 		return nil //nolint:nilerr // A server that does not tell will refuse the warm-up instead.
 	}
 	const monitors = 1 // the driver's own connection
 	return limits.CheckRoom(conns+monitors, status.Connections.Available, "MongoDB", "maxIncomingConnections")
 }
 
-func (b *mongoStore) closeClaims() {
-	if b.claims != nil {
-		b.claims.close()
-		b.claims = nil
+func (s *mongoStore) closeClaims() {
+	if s.claims != nil {
+		s.claims.close()
+		s.claims = nil
 	}
 }
 
-func (b *mongoStore) Close() {
-	b.closeClaims()
-	if b.admin != nil {
-		b.admin.close()
+func (s *mongoStore) Close() {
+	s.closeClaims()
+	if s.admin != nil {
+		s.admin.close()
 	}
-	b.Stop()
+	s.Stop()
 }

@@ -51,124 +51,124 @@ func startFor(ctx context.Context, load store.Load) (*throwaway.Server, error) {
 }
 
 func open(ctx context.Context, url *address, server *throwaway.Chosen) (store.Store, error) {
-	b := &redisStore{Chosen: server, url: url, nodes: map[string]*redisNode{}}
-	return b, b.connect(ctx)
+	s := &redisStore{Chosen: server, url: url, nodes: map[string]*redisNode{}}
+	return s, s.connect(ctx)
 }
 
 // connect takes the first of the URL's nodes that answers.
-func (b *redisStore) connect(ctx context.Context) (err error) {
-	for _, node := range b.url.nodes {
-		b.moveTo(node)
-		if err = b.ping(ctx, sockets.ReachLimit/time.Duration(len(b.url.nodes))); err == nil {
+func (s *redisStore) connect(ctx context.Context) (err error) {
+	for _, node := range s.url.nodes {
+		s.moveTo(node)
+		if err = s.ping(ctx, sockets.ReachLimit/time.Duration(len(s.url.nodes))); err == nil {
 			break
 		}
 	}
-	if err != nil || b.Info.Embedded {
+	if err != nil || s.Info.Embedded {
 		return err
 	}
-	about := readInfo(ctx, b.admin, "default")
-	b.Info.Server = about.server()
-	return about.refuseSentinel(b.admin.Options().Addr)
+	about := readInfo(ctx, s.admin, "default")
+	s.Info.Server = about.server()
+	return about.refuseSentinel(s.admin.Options().Addr)
 }
 
-func (b *redisStore) moveTo(node string) {
-	if !b.Load.ManySales {
-		b.closeClients()
+func (s *redisStore) moveTo(node string) {
+	if !s.Load.ManySales {
+		s.closeClients()
 	}
-	if b.nodes[node] == nil {
-		b.nodes[node] = &redisNode{admin: redis.NewClient(b.url.optionsFor(node, store.AdminConns, store.AdminLimit))}
-		b.nodes[node].admin.AddHook(hook{}) // for a consumer
+	if s.nodes[node] == nil {
+		s.nodes[node] = &redisNode{admin: redis.NewClient(s.url.optionsFor(node, store.AdminConns, store.AdminLimit))}
+		s.nodes[node].admin.AddHook(hook{}) // for a consumer
 	}
-	b.redisNode = b.nodes[node]
+	s.redisNode = s.nodes[node]
 }
 
-func (b *redisStore) Ping(ctx context.Context) error { return b.ping(ctx, sockets.ReachLimit) }
+func (s *redisStore) Ping(ctx context.Context) error { return s.ping(ctx, sockets.ReachLimit) }
 
-func (b *redisStore) ping(ctx context.Context, limit time.Duration) error {
+func (s *redisStore) ping(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	err := store.MaskPassword(b.url.options.Password, b.admin.Ping(ctx).Err())
+	err := store.MaskPassword(s.url.options.Password, s.admin.Ping(ctx).Err())
 	if err != nil {
-		return fmt.Errorf("cannot use Redis at %s: %w", b.admin.Options().Addr, err)
+		return fmt.Errorf("cannot use Redis at %s: %w", s.admin.Options().Addr, err)
 	}
 	return nil
 }
 
-func (b *redisStore) ClientsFor(ctx context.Context, sale scenarios.Sale, dedicated bool) (*store.SaleClients, error) {
-	if err := b.findNode(ctx, sale); err != nil {
+func (s *redisStore) ClientsFor(ctx context.Context, sale scenarios.Sale, dedicated bool) (*store.SaleClients, error) {
+	if err := s.findNode(ctx, sale); err != nil {
 		return nil, err
 	}
-	if err := b.openClaims(ctx, b.Load.Dedicated || dedicated); err != nil {
+	if err := s.openClaims(ctx, s.Load.Dedicated || dedicated); err != nil {
 		return nil, err
 	}
 
 	prefix := redissale.Prefix(sale)
 	clients := &store.SaleClients{
-		Claims: clientOf(b.claims.commands), Admin: clientOf(b.admin),
-		Prefix: prefix, Data: fmt.Sprintf("keys %s* on %s", prefix, b.admin.Options().Addr),
-		Warm: b.warm, Cut: b.claims.sockets.Cut, IgnoresDeadlines: !b.claims.dedicated,
-		Restart: b.Restart, Ping: func(ctx context.Context) error { return b.claims.client.Ping(ctx).Err() },
+		Claims: clientOf(s.claims.commands), Admin: clientOf(s.admin),
+		Prefix: prefix, Data: fmt.Sprintf("keys %s* on %s", prefix, s.admin.Options().Addr),
+		Warm: s.warm, Cut: s.claims.sockets.Cut, IgnoresDeadlines: !s.claims.dedicated,
+		Restart: s.Restart, Ping: func(ctx context.Context) error { return s.claims.client.Ping(ctx).Err() },
 	}
-	clients.Admin.Address = b.URL
-	if !b.Info.Throwaway {
-		clients.Watch = watch(b.admin, sale)
+	clients.Admin.Address = s.URL
+	if !s.Info.Throwaway {
+		clients.Watch = watch(s.admin, sale)
 	}
 	return clients, nil
 }
 
 // findNode follows a cluster's redirect to the one node that has all of the
 // sale's keys. A cluster client would do that too, but it also resends commands.
-func (b *redisStore) findNode(ctx context.Context, sale scenarios.Sale) error {
-	err := b.admin.Exists(ctx, redissale.Prefix(sale)).Err()
+func (s *redisStore) findNode(ctx context.Context, sale scenarios.Sale) error {
+	err := s.admin.Exists(ctx, redissale.Prefix(sale)).Err()
 	node, moved := redis.IsMovedError(err)
 	if !moved {
 		return err
 	}
 	if port, sameHost := strings.CutPrefix(node, ":"); sameHost {
-		host, _, _ := net.SplitHostPort(b.admin.Options().Addr)
+		host, _, _ := net.SplitHostPort(s.admin.Options().Addr)
 		node = net.JoinHostPort(host, port)
 	}
-	b.moveTo(node)
-	return b.Ping(ctx)
+	s.moveTo(node)
+	return s.Ping(ctx)
 }
 
 // openClaims keeps the last sale's connections if they will do.
-func (b *redisStore) openClaims(ctx context.Context, dedicated bool) error {
-	if b.claims != nil && b.claims.dedicated == dedicated && !b.claims.sockets.WasCut() {
+func (s *redisStore) openClaims(ctx context.Context, dedicated bool) error {
+	if s.claims != nil && s.claims.dedicated == dedicated && !s.claims.sockets.WasCut() {
 		return nil
 	}
-	b.closeClaims()
-	conns := min(sharedConns, b.Load.Clients)
+	s.closeClaims()
+	conns := min(sharedConns, s.Load.Clients)
 	if dedicated {
-		conns = b.Load.Clients
+		conns = s.Load.Clients
 	}
-	if err := b.checkLimits(ctx, conns); err != nil {
+	if err := s.checkLimits(ctx, conns); err != nil {
 		return err
 	}
-	opts := b.url.optionsFor(b.admin.Options().Addr, conns, b.Load.Timeout)
-	b.claims = newRedisClaims(opts, dedicated, b.Load.Clients)
-	if b.Load.Gated {
-		b.claims.client.AddHook(hook{})
+	opts := s.url.optionsFor(s.admin.Options().Addr, conns, s.Load.Timeout)
+	s.claims = newRedisClaims(opts, dedicated, s.Load.Clients)
+	if s.Load.Gated {
+		s.claims.client.AddHook(hook{})
 	}
 	return nil
 }
 
-func (b *redisStore) warm(ctx context.Context) error {
-	if err := b.claims.warm(ctx); err != nil {
-		b.closeClaims()
-		return fmt.Errorf("opening connections to Redis: %w", store.MaskPassword(b.url.options.Password, err))
+func (s *redisStore) warm(ctx context.Context) error {
+	if err := s.claims.warm(ctx); err != nil {
+		s.closeClaims()
+		return fmt.Errorf("opening connections to Redis: %w", store.MaskPassword(s.url.options.Password, err))
 	}
 	return nil
 }
 
-func (b *redisStore) checkLimits(ctx context.Context, conns int) error {
-	if b.Info.Embedded {
+func (s *redisStore) checkLimits(ctx context.Context, conns int) error {
+	if s.Info.Embedded {
 		return limits.CheckFiles(2 * conns) // both ends are in this process
 	}
 	if err := limits.CheckFiles(conns); err != nil {
 		return err
 	}
-	info := b.admin.InfoMap(ctx, "clients")
+	info := s.admin.InfoMap(ctx, "clients")
 	limit, err := strconv.ParseInt(info.Item("Clients", "maxclients"), 10, 64)
 	if err != nil {
 		return nil //nolint:nilerr // A server that does not tell will refuse the warm-up instead.
@@ -184,15 +184,15 @@ func (n *redisNode) closeClaims() {
 	}
 }
 
-func (b *redisStore) closeClients() {
-	for _, node := range b.nodes {
+func (s *redisStore) closeClients() {
+	for _, node := range s.nodes {
 		node.closeClaims()
 		_ = node.admin.Close()
 	}
-	clear(b.nodes)
+	clear(s.nodes)
 }
 
-func (b *redisStore) Close() {
-	b.closeClients()
-	b.Stop()
+func (s *redisStore) Close() {
+	s.closeClients()
+	s.Stop()
 }

@@ -25,7 +25,7 @@ type group struct {
 
 func startGuarded(cmd *exec.Cmd) (*group, error) {
 	g := &group{guard: process.Command(context.Background(), "/bin/sh", "-c", guardScript)}
-	lifeline, err := g.guard.StdinPipe()
+	input, err := g.guard.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func startGuarded(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	g.id = cmd.Process.Pid
-	_, _ = fmt.Fprintln(lifeline, g.id) // if the guard has gone, the command is still ended in the usual way
+	_, _ = fmt.Fprintln(input, g.id) // if the guard has gone, the command is still ended in the usual way
 	return g, nil
 }
 
