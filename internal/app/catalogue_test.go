@@ -27,7 +27,7 @@ func isSQL(e catalogue.Entry) bool {
 func usualStrategies() []catalogue.Entry { return slices.DeleteFunc(catalogue.All(), isSQL) }
 
 // testCatalogue requires every safe strategy to hold and every racy one to be
-// caught. A race is a matter of chance, so a racy one gets a bounded number of sales.
+// caught, each in one sale.
 func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 	t.Helper()
 	const claims, stock = 403, 20
@@ -38,9 +38,6 @@ func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 		t.Run(string(e.Scenario)+"/"+e.Name, func(t *testing.T) {
 			args := fmt.Sprintf("--scenario=%s --strategy=%s --backend=%s --c=64 --n=%d --stock=%d %s", e.Scenario, e.Name, backend, claims, stock, server)
 			res := only(t, seckill(t, args))
-			for try := 0; e.Expect == scenarios.Racy && res.Status == scenarios.Held && try < 60; try++ {
-				res = only(t, seckill(t, args))
-			}
 			if res.Claims != claims || len(res.Errors) > 0 || res.Unhealthy {
 				t.Fatalf("%d claims, errors %v, reason %q", res.Claims, res.Errors, res.Reason)
 			}

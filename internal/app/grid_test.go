@@ -172,11 +172,7 @@ func (s gridService) check(t *testing.T, c, clicks, stock int64) {
 	if s.flaw == scenarios.Oversells || s.flaw == scenarios.DoubleGrants && stock > 1 {
 		want = scenarios.Broken
 	}
-	// A busy machine can keep two claims from meeting, so a sale that accuses nobody gets three tries.
 	res := s.sell(t, c, clicks, stock)
-	for try := 1; try < 3 && res.Status != want && res.Status != scenarios.Broken; try++ {
-		res = s.sell(t, c, clicks, stock)
-	}
 	excused := s.mayBeUnclear && clicks == 2 && stock == 2 && res.Status == scenarios.Inconclusive
 	if !excused && (res.Status != want || want == scenarios.Broken && count(res, s.flaw) < 1) {
 		t.Errorf("c=%d, clicks=%d, stock=%d: %s (%s) with %v; want %s", c, clicks, stock, res.Status, res.Reason, res.Witnesses, want)
