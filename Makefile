@@ -17,10 +17,11 @@ install:
 dist:
 	sh scripts/dist.sh
 
-# One package at a time, so that bursts do not starve each other of CPU.
+# Most tests wait more than they compute, so they run side by side, though not so many that bursts starve each other of CPU.
+# Vetting is left to make lint.
 # The race detector would otherwise hold up the exit of each server's guard for a second.
 test:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -p 1 -parallel 4 -count=1 -timeout 30m ./...
+	GORACE=atexit_sleep_ms=0 go test $(RACE) -vet=off -p 3 -parallel 6 -count=1 -timeout 30m ./...
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
 	$(call missing,postgres,the tests on PostgreSQL)
@@ -30,8 +31,8 @@ test:
 	$(call missing,chromium,the HTML report in a browser)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
 
+# The linters include go vet's.
 lint:
-	go vet ./...
 	golangci-lint run ./...
 	actionlint examples/github-actions.yml
 

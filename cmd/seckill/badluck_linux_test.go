@@ -33,6 +33,7 @@ func intoClosedPipe(t *testing.T, args string) int {
 }
 
 func TestAClosedPipeStopsNeitherTheFilesNorTheCleanUp(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer func() { _ = rdb.Close() }()
@@ -63,18 +64,18 @@ func TestAClosedPipeStopsNeitherTheFilesNorTheCleanUp(t *testing.T) {
 	}
 }
 
-// startWithCommand starts a run whose --setup or --audit is a line that runs in dir.
+// startWithCommand starts a run whose --setup or --audit is a line that runs in dir. Its temporary files go there too.
 func startWithCommand(t *testing.T, flag, dir, line string) begun {
 	t.Helper()
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(shop.Close)
-	return begin(t, "--scenario=stock --stock=2 --c=2 --n=4 --url="+shop.URL, fmt.Sprintf("%s=cd %s; %s", flag, dir, line))
+	return beginWith(t, []string{"TMPDIR=" + dir}, "--scenario=stock --stock=2 --c=2 --n=4 --url="+shop.URL, fmt.Sprintf("%s=cd %s; %s", flag, dir, line))
 }
 
 func TestNoRunningCommandOutlivesAKill(t *testing.T) {
+	t.Parallel()
 	for _, flag := range []string{"--setup", "--audit"} {
 		dir := t.TempDir()
-		t.Setenv("TMPDIR", dir)
 		run := startWithCommand(t, flag, dir, "sleep 100 & sleep 100 & wait")
 		eventually(t, "the shell and its children run", func() bool { return runningIn(dir) == 3 })
 		must(t, run.Process.Kill())
@@ -87,6 +88,7 @@ func TestNoRunningCommandOutlivesAKill(t *testing.T) {
 }
 
 func TestAServiceFromAFinishedSetupLivesOn(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	service := "until [ -e asked ]; do sleep 0.05; done; echo logging >&2 && touch answered"
 	startWithCommand(t, "--setup", dir, fmt.Sprintf("timeout --foreground 100 sh -c '%s' &", service)).wait(t)
@@ -98,6 +100,7 @@ func TestAServiceFromAFinishedSetupLivesOn(t *testing.T) {
 }
 
 func TestASignalToOneWorkerEndsTheRun(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer func() { _ = rdb.Close() }()
@@ -116,6 +119,7 @@ func TestASignalToOneWorkerEndsTheRun(t *testing.T) {
 }
 
 func TestASignalToAnIdleWorkerIsNamed(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer shop.Close()

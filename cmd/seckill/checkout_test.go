@@ -30,6 +30,7 @@ type reader struct {
 }
 
 func TestTheCheckoutPageAsWritten(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile("../../docs/checkout.md")
 	if err != nil {
 		t.Fatal(err)

@@ -42,6 +42,7 @@ func received(t *testing.T, script, stdin string) []string {
 }
 
 func TestInitsConfigSendsWhatCurlDoes(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "bash", "curl")
 	const commands = `
 curl "http://$HOST"'/a?ids\[\]=1&q=$\{x\}' -H 'X-Empty;' -H 'Accept:' -H 'A: 1' -H 'A: #2: "b"' -b 'a=1; b=2'
@@ -62,6 +63,7 @@ curl "$HOST/g" -u 'me:p w' -b 'a=1; b=2' --json '{"a":
 }
 
 func TestTheStarterRunsOnceFilledIn(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "bash")
 	got := received(t, `seckill init | sed "s/^# stock/stock/; s/localhost:8080/$HOST/" > c.yaml
 		seckill probe --config c.yaml`, "")

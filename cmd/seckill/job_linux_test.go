@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -16,32 +14,11 @@ import (
 	"seckill/scenarios"
 )
 
-// seckillWithClockOff builds a seckill whose every time.Now is 5 s ahead. Linux has no wall clock for one process alone.
-func seckillWithClockOff(t *testing.T) string {
-	t.Helper()
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	must(t, err)
-	dir, source := t.TempDir(), filepath.Join(strings.TrimSpace(string(root)), "src/time/time.go")
-	text, err := os.ReadFile(source)
-	must(t, err)
-	const reading = "sec, nsec, mono := runtimeNow()\n"
-	if strings.Count(string(text), reading) != 1 {
-		t.Fatal("time.Now has changed")
-	}
-	must(t, os.WriteFile(filepath.Join(dir, "time.go"), []byte(strings.Replace(string(text), reading, reading+"sec += 5\n", 1)), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, "overlay"), fmt.Appendf(nil, `{"Replace": {%q: %q}}`, source, filepath.Join(dir, "time.go")), 0o600))
-	build := exec.Command("go", "build", "-buildvcs=false", "-gcflags=all=-N -l", "-overlay", filepath.Join(dir, "overlay"), "-o", dir, ".")
-	if said, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, said)
-	}
-	return filepath.Join(dir, "seckill")
-}
-
 func TestJobOnARealControlPlaneWithPodsAsProcesses(t *testing.T) {
+	t.Parallel()
 	const password = "hunter2-of-redis"
 	server, cluster := testenv.Redis(t, "--requirepass", password), testenv.Kubernetes(t)
-	t.Setenv("KUBECONFIG", cluster.Kubeconfig)
-	t.Setenv("KUBECACHEDIR", t.TempDir())
+	variables := []string{"KUBECONFIG=" + cluster.Kubeconfig, "KUBECACHEDIR=" + t.TempDir()}
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr, Password: password})
 	t.Cleanup(func() { _ = rdb.Close() })
 	url := "redis://:" + password + "@" + server.Addr
@@ -51,7 +28,7 @@ func TestJobOnARealControlPlaneWithPodsAsProcesses(t *testing.T) {
 		t.Helper()
 		namespace := strings.ToLower(strings.ReplaceAll(filepath.Base(t.Name()), "_", "-"))
 		pods := runPods(t, cluster, namespace, programs)
-		run := begin(t, "--workers=4 --image=example.com/seckill:test --namespace="+namespace+" --redis="+url+" "+args)
+		run := beginWith(t, variables, "--workers=4 --image=example.com/seckill:test --namespace="+namespace+" --redis="+url+" "+args)
 		if midway != nil {
 			awaitClaims(t, rdb)
 			midway(pods, run.Cmd)

@@ -15,6 +15,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"seckill": ma
 // The scripts run with no server on PATH, as on a machine that has only Go, so
 // their Redis is embedded miniredis.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTooManyClientsForTheMemoryAreRefused(t *testing.T) {
+	t.Parallel()
 	binary := made(t) // the test's own may have the race detector, which cannot start under ulimit -v
 	for args, want := range map[string]int{
 		"run --c=1000000":                 2,

@@ -26,6 +26,7 @@ func probed(t *testing.T, wantCode int, args []string, words ...string) string {
 }
 
 func TestProbeShowsAJourneyTwice(t *testing.T) {
+	t.Parallel()
 	shop := testenv.OpenCheckout(t)
 	printed := probed(t, 0, []string{"--config", shop.Config(t)},
 		"uses up real stock", "> POST /login", "< 303", "> POST /checkout?cart=***", "= granted", "= already_claimed")
@@ -33,6 +34,7 @@ func TestProbeShowsAJourneyTwice(t *testing.T) {
 }
 
 func TestProbeSuggestsConditions(t *testing.T) {
+	t.Parallel()
 	var won atomic.Bool
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, map[bool]string{false: `{"code": 0}`, true: `{"code": 4009}`}[won.Swap(true)])

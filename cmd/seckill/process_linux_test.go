@@ -40,6 +40,7 @@ func start(t *testing.T, dir string, args ...string) (*exec.Cmd, *bytes.Buffer) 
 }
 
 func TestSignalGivesAPartialReportAndCleansUp(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer func() { _ = rdb.Close() }()
@@ -72,6 +73,7 @@ func runningIn(dir string) (n int) {
 }
 
 func TestNoServerOutlivesAKill(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "redis-server", "mongod")
 	dir := t.TempDir()
 	cmd, _ := start(t, dir)
@@ -85,6 +87,7 @@ func TestNoServerOutlivesAKill(t *testing.T) {
 }
 
 func TestTooFewFileDescriptors(t *testing.T) {
+	t.Parallel()
 	out, err := exec.Command("sh", "-c", "ulimit -n 200 && exec seckill run --redis=embedded --redis-connections=dedicated --c=500").Output()
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok || exit.ExitCode() != 3 || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), "its own limit is 200") {

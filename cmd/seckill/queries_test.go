@@ -14,6 +14,7 @@ import (
 
 // Only the ports and the password differ from the page.
 func TestTheQueriesPageAsWritten(t *testing.T) {
+	t.Parallel()
 	r := &reader{T: t, dir: t.TempDir(), shop: testenv.BuildExampleShop(t)}
 	database, shopPort, proxyPort := testenv.Postgres(t), testenv.FreePort(t), testenv.FreePort(t)
 	adapt := strings.NewReplacer(

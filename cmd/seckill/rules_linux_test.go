@@ -28,6 +28,7 @@ func TestTheRulesPageQuotesTheShopsConfig(t *testing.T) {
 }
 
 func TestTheExampleShopsRules(t *testing.T) {
+	t.Parallel()
 	example := testenv.BuildExampleShop(t)
 
 	t.Run("the fixed shop holds under each", func(t *testing.T) {

@@ -4,8 +4,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
+
+var makeBuild = sync.OnceValues(exec.Command("make", "-C", "../..", "build").CombinedOutput)
 
 // made returns the binary that `make build` gives a user.
 func made(t *testing.T) string {
@@ -13,14 +16,14 @@ func made(t *testing.T) string {
 	if _, err := exec.LookPath("make"); err != nil {
 		t.Skip(err)
 	}
-	root := filepath.Join("..", "..")
-	if said, err := exec.Command("make", "-C", root, "build").CombinedOutput(); err != nil {
+	if said, err := makeBuild(); err != nil {
 		t.Fatalf("%v\n%s", err, said)
 	}
-	return filepath.Join(root, "bin", "seckill")
+	return filepath.Join("..", "..", "bin", "seckill")
 }
 
 func TestMakeGivesTheBinaryItsCommit(t *testing.T) {
+	t.Parallel()
 	commit, err := exec.Command("git", "describe", "--tags", "--always").Output()
 	if err != nil {
 		t.Skip("this is no git checkout:", err)

@@ -40,7 +40,14 @@ type begun struct {
 
 func begin(t *testing.T, args string, whole ...string) begun {
 	t.Helper()
+	return beginWith(t, nil, args, whole...)
+}
+
+// beginWith adds variables to the run's environment.
+func beginWith(t *testing.T, variables []string, args string, whole ...string) begun {
+	t.Helper()
 	b := begun{process.Command(t.Context(), "seckill", append(strings.Fields("run --format=json "+args), whole...)...), new(bytes.Buffer), new(bytes.Buffer)}
+	b.Env = append(os.Environ(), variables...)
 	b.Stdout, b.Stderr = b.stdout, b.stderr
 	must(t, b.Start())
 	return b
@@ -134,6 +141,7 @@ func (e ended) requireInconclusive(t *testing.T, words ...string) {
 }
 
 func TestWorkersOnEveryBackend(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "redis-server", "mongod")
 	e := begin(t, "--workers=3 --scenario=combined --strategy=atomic,write-behind,queue --fault=crash:0.05 --c=12 --n=301 --stock=20").wait(t)
 	for _, res := range e.Results {
@@ -147,6 +155,7 @@ func TestWorkersOnEveryBackend(t *testing.T) {
 }
 
 func TestALostWorkerIsNeverAPass(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer func() { _ = rdb.Close() }()
@@ -172,6 +181,7 @@ func TestALostWorkerIsNeverAPass(t *testing.T) {
 }
 
 func TestARendezvousThatDiesIsNeverAPass(t *testing.T) {
+	t.Parallel()
 	server, rendezvous := testenv.Redis(t), testenv.Redis(t)
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr})
 	defer func() { _ = rdb.Close() }()
@@ -185,6 +195,7 @@ func TestARendezvousThatDiesIsNeverAPass(t *testing.T) {
 }
 
 func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
+	t.Parallel()
 	var mu sync.Mutex
 	clicks := map[string]int{}
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -214,6 +225,7 @@ func TestWorkersClaimFromAServiceWithItsAccounts(t *testing.T) {
 }
 
 func TestAJourneyOnWorkers(t *testing.T) {
+	t.Parallel()
 	shop := testenv.OpenCheckout(t)
 	e := begin(t, "--workers=4 --c=32 --n=400 --config="+shop.Config(t)).wait(t)
 	shop.Agrees(t, e.Results[0].Outcomes, 100, e.output)

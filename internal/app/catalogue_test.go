@@ -65,7 +65,8 @@ func checkRacy(t *testing.T, res report.Result) {
 }
 
 func TestCatalogueOnRedis(t *testing.T) {
-	urls := "--redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	t.Parallel()
+	urls := "--redis=" + testenv.Redis(t).URL + " --mongo=" + sharedMongo(t).URL
 	for _, mode := range []string{"shared", "dedicated"} {
 		t.Run(mode, func(t *testing.T) {
 			testCatalogue(t, scenarios.Redis, urls+" --redis-connections="+mode)
@@ -74,19 +75,23 @@ func TestCatalogueOnRedis(t *testing.T) {
 }
 
 func TestCatalogueOnMongo(t *testing.T) {
-	testCatalogue(t, scenarios.Mongo, "--mongo="+testenv.Mongo(t).URL)
+	t.Parallel()
+	testCatalogue(t, scenarios.Mongo, "--mongo="+sharedMongo(t).URL)
 }
 
 func TestCatalogueOnKafkaOrKfake(t *testing.T) {
+	t.Parallel()
 	testCatalogue(t, scenarios.Kafka, "--kafka="+testenv.Kafka(t))
 }
 
 func TestCatalogueOnEmbeddedMiniredis(t *testing.T) {
+	t.Parallel()
 	testCatalogue(t, scenarios.Redis, "--redis="+testenv.Miniredis(t).URL)
 }
 
 func TestOneAtATimeEveryStrategyIsRight(t *testing.T) {
-	r := seckill(t, "--strategy=all --c=1 --n=40 --stock=5 --kafka="+testenv.Kafka(t)+" --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
+	t.Parallel()
+	r := seckill(t, "--strategy=all --c=1 --n=40 --stock=5 --kafka="+testenv.Kafka(t)+" --redis="+testenv.Redis(t).URL+" --mongo="+sharedMongo(t).URL)
 	if r.Verdict != report.Pass || len(r.Results) != len(usualStrategies()) {
 		t.Fatalf("%s with %d results: %s", r.Verdict, len(r.Results), r.Headline)
 	}

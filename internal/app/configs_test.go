@@ -15,7 +15,7 @@ func TestShippedConfigs(t *testing.T) {
 	url, _ := instance(t, "--redis="+redis.URL)
 	t.Setenv("SERVICE_URL", url)
 	t.Setenv("SECKILL_REDIS", redis.URL)
-	t.Setenv("SECKILL_MONGO", testenv.Mongo(t).URL)
+	t.Setenv("SECKILL_MONGO", sharedMongo(t).URL)
 	// The race detector makes everything slow, so the loads are cut and no time is a limit.
 	const quick = " --c=32 --n=600 --threshold=errors<=0"
 	for _, name := range configs.Names() {

@@ -67,6 +67,7 @@ func evictAll(t *testing.T, rdb *redis.Client) {
 }
 
 func TestLostRedisKeysAccuseNobody(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t, "--maxmemory-policy", "volatile-lru")
 	rdb := redisClient(t, server)
 	events := map[string]func(){
@@ -94,12 +95,14 @@ func TestLostRedisKeysAccuseNobody(t *testing.T) {
 }
 
 func TestRedisThatRunsOutOfMemoryAccusesNobody(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t, "--maxmemory", "2mb", "--maxmemory-policy", "volatile-lru")
 	args := "--scenario=per-user --strategy=atomic --clicks=2 --n=40000 --redis="
 	excused(t, configure(t, args+server.URL), "evicted_keys")
 }
 
 func TestOnlyALossDuringABadSaleIsAnExcuse(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	other := redis.NewClient(&redis.Options{Addr: server.Addr, DB: 1})
 	defer func() { _ = other.Close() }()
@@ -134,6 +137,7 @@ func moveSlot(t *testing.T, nodes []*redis.Client, sale scenarios.Sale, finish b
 }
 
 func TestAMovedSlotAccusesNobody(t *testing.T) {
+	t.Parallel()
 	addrs, nodes := cluster(t)
 	run := func(subject string, finish bool) {
 		cfg := configure(t, small+subject+" --redis=redis://"+addrs[0])
@@ -148,8 +152,9 @@ func TestAMovedSlotAccusesNobody(t *testing.T) {
 }
 
 func TestADroppedDatabaseAccusesNobody(t *testing.T) {
-	server := testenv.StandaloneMongo(t)
-	db := mongoClient(t, server).Database("seckill")
+	t.Parallel()
+	server := sharedMongo(t)
+	db := mongoClient(t, server.Server).Database(server.name)
 	for _, scenario := range scenarios.All() {
 		cfg := configure(t, "--strategy=atomic --c=8 --n=400 --stock=20 --mongo="+server.URL, "--scenario="+string(scenario))
 		excused(t, at(cfg, 100, func() { _ = db.Drop(t.Context()) }), "dropped")
@@ -157,6 +162,7 @@ func TestADroppedDatabaseAccusesNobody(t *testing.T) {
 }
 
 func TestTheAuditIsReadFromANewPrimary(t *testing.T) {
+	t.Parallel()
 	first, second := testenv.StandaloneMongo(t, "--replSet", "two"), testenv.StandaloneMongo(t, "--replSet", "two")
 	admin := mongoClient(t, first).Database("admin")
 	check(t, admin.RunCommand(t.Context(), bson.M{"replSetInitiate": bson.M{

@@ -35,8 +35,9 @@ func learn(t *testing.T, cfg *cli.Explain) *lesson.Lesson {
 }
 
 func TestEveryStrategyIsExplained(t *testing.T) {
+	t.Parallel()
 	redis := testenv.Redis(t)
-	testExplaining(t, usualStrategies(), " --redis="+redis.URL+" --mongo="+testenv.Mongo(t).URL)
+	testExplaining(t, usualStrategies(), " --redis="+redis.URL+" --mongo="+sharedMongo(t).URL)
 	if left := redisClient(t, redis).Keys(t.Context(), "*").Val(); len(left) > 0 {
 		t.Errorf("keys left: %v", left)
 	}
@@ -89,7 +90,8 @@ func testExplaining(t *testing.T, entries []catalogue.Entry, urls string) {
 }
 
 func TestFaultsArePlacedInTheOrderings(t *testing.T) {
-	urls := " --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	t.Parallel()
+	urls := " --redis=" + testenv.Redis(t).URL + " --mongo=" + sharedMongo(t).URL
 	for args, breaks := range map[string]bool{
 		"--scenario=stock --strategy=atomic --fault=lost-reply":                                       false,
 		"--scenario=stock --strategy=atomic --fault=lost-reply --retries=1":                           true,
@@ -114,6 +116,7 @@ func TestFaultsArePlacedInTheOrderings(t *testing.T) {
 
 // With stock for all, claims of n commands each interleave in a known number of ways.
 func TestEveryOrderingIsTriedOnce(t *testing.T) {
+	t.Parallel()
 	url := " --redis=" + testenv.Redis(t).URL
 	for args, want := range map[string]string{
 		"--strategy=naive --claimants=A,B --stock=1":                         "6 4 true",
@@ -132,6 +135,7 @@ func TestEveryOrderingIsTriedOnce(t *testing.T) {
 }
 
 func TestExplainRunsTheStrategysOwnCode(t *testing.T) {
+	t.Parallel()
 	cfg := explanation(t, "--strategy=atomic --redis="+testenv.Redis(t).URL)
 	racy, _ := catalogue.Find(scenarios.Stock, scenarios.Redis, "check-then-incr")
 	cfg.Entry.Join = racy.Join
@@ -141,6 +145,7 @@ func TestExplainRunsTheStrategysOwnCode(t *testing.T) {
 }
 
 func TestLessonStepsInChromium(t *testing.T) {
+	t.Parallel()
 	var page strings.Builder
 	check(t, lesson.HTML(&page, learn(t, explanation(t, "--redis="+testenv.Redis(t).URL))))
 	const probe = `all => {

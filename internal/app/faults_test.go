@@ -50,7 +50,8 @@ func checkFired(t *testing.T, res report.Result) {
 }
 
 func TestFaultsBreakSomeDesignsAndNotOthers(t *testing.T) {
-	urls := "--redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	t.Parallel()
+	urls := "--redis=" + testenv.Redis(t).URL + " --mongo=" + sharedMongo(t).URL
 	const rare = "0.000001" // so that only the certain one fires
 	underFaults(t, urls, map[string]scenarios.Rule{
 		"--scenario=stock --strategy=atomic --fault=lost-reply:0.05":                          held,
@@ -63,14 +64,16 @@ func TestFaultsBreakSomeDesignsAndNotOthers(t *testing.T) {
 }
 
 func TestFaultsLeakNoConnections(t *testing.T) {
+	t.Parallel()
 	underFaults(t, "--scenario=stock --rounds=3 --c=4 --fault=crash:0.2,lost-reply:0.1", map[string]scenarios.Rule{
-		"--strategy=watch --redis=" + testenv.Redis(t).URL:                         held,
-		"--strategy=transaction --n=100 --stock=5 --mongo=" + testenv.Mongo(t).URL: held,
+		"--strategy=watch --redis=" + testenv.Redis(t).URL:                       held,
+		"--strategy=transaction --n=100 --stock=5 --mongo=" + sharedMongo(t).URL: held,
 	})
 }
 
 func TestATimeOutBetweenTwoStepsCountsAsACrash(t *testing.T) {
-	args := "--scenario=stock --strategy=gate-then-issue --fault=pause:1h:0.000001 --timeout=1s --redis=" + testenv.Redis(t).URL + " --mongo=" + testenv.Mongo(t).URL
+	t.Parallel()
+	args := "--scenario=stock --strategy=gate-then-issue --fault=pause:1h:0.000001 --timeout=1s --redis=" + testenv.Redis(t).URL + " --mongo=" + sharedMongo(t).URL
 	for expect, want := range map[string]report.Verdict{"": report.Pass, "--expect=safe": report.Fail} {
 		folder := t.TempDir()
 		r := seckill(t, args+" "+expect, "--history="+folder)
@@ -83,6 +86,7 @@ func TestATimeOutBetweenTwoStepsCountsAsACrash(t *testing.T) {
 }
 
 func TestRestarts(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "redis-server", "mongod")
 	underFaults(t, "--fault=restart", map[string]scenarios.Rule{
 		"--backend=redis --strategy=atomic":                                                   scenarios.LostGrants,
@@ -92,6 +96,7 @@ func TestRestarts(t *testing.T) {
 }
 
 func TestTheSeedPicksEachFaultsShare(t *testing.T) {
+	t.Parallel()
 	args := "--scenario=stock --strategy=atomic --fault=lost-reply:0.05 --seed=3 --redis=" + testenv.Redis(t).URL
 	first, again := only(t, seckill(t, args)), only(t, seckill(t, args))
 	fired := first.Injected.Fired[scenarios.LostReply]
@@ -105,7 +110,8 @@ func TestTheSeedPicksEachFaultsShare(t *testing.T) {
 }
 
 func TestAConsumerThatDiesRecordsEachGrantOnce(t *testing.T) {
-	r := seckill(t, "--strategy=write-behind,queue --n=600 --fault=crash:0.1 --kafka="+testenv.Kafka(t)+" --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
+	t.Parallel()
+	r := seckill(t, "--strategy=write-behind,queue --n=600 --fault=crash:0.1 --kafka="+testenv.Kafka(t)+" --redis="+testenv.Redis(t).URL+" --mongo="+sharedMongo(t).URL)
 	if len(r.Results) != 6 {
 		t.Fatalf("%s; skipped: %v", r.Headline, r.Skipped)
 	}
@@ -117,7 +123,8 @@ func TestAConsumerThatDiesRecordsEachGrantOnce(t *testing.T) {
 }
 
 func TestNoStrategyIsAccusedUnderFaultsThatItSurvives(t *testing.T) {
-	redis, mongo, kafka := testenv.Redis(t), testenv.Mongo(t), testenv.Kafka(t)
+	t.Parallel()
+	redis, mongo, kafka := testenv.Redis(t), sharedMongo(t), testenv.Kafka(t)
 	safe := slices.DeleteFunc(usualStrategies(), func(e catalogue.Entry) bool { return e.Expect != scenarios.Safe })
 	flags := map[scenarios.Fault]string{
 		scenarios.LostReply: "--fault=lost-reply:0.05", scenarios.Crash: "--fault=crash:0.05", scenarios.Pause: "--fault=pause:20ms:0.02",
@@ -149,7 +156,7 @@ func TestNoStrategyIsAccusedUnderFaultsThatItSurvives(t *testing.T) {
 		sales = append(sales, res.Rounds[0].Sale)
 	}
 
-	left, err := mongoClient(t, mongo).Database("seckill").ListCollectionNames(t.Context(), bson.M{})
+	left, err := mongoClient(t, mongo.Server).Database(mongo.name).ListCollectionNames(t.Context(), bson.M{})
 	check(t, err)
 	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(kafka, ",")...))
 	check(t, err)

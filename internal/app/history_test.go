@@ -47,6 +47,7 @@ func joinRepeats(timeline []report.Slot) {
 }
 
 func TestHistoriesGiveTheSameReportOffline(t *testing.T) {
+	t.Parallel()
 	queue := openShop(t, queueing(byUser))
 	for _, args := range [][]string{
 		{"--strategy=naive,atomic,compensate --rounds=2 --n=600 --redis=" + testenv.Redis(t).URL},
@@ -77,6 +78,7 @@ func TestHistoriesGiveTheSameReportOffline(t *testing.T) {
 }
 
 func TestCutHistoryNeverPassesAndAccusesNobody(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	seckill(t, "--scenario=combined --strategy=atomic --stock=3 --clicks=2 --n=12 --history="+dir+" --redis="+testenv.Redis(t).URL)
 	files, _ := history.Find([]string{dir})
@@ -113,6 +115,7 @@ func TestCheckShowsWarningsAndNamesABadFile(t *testing.T) {
 }
 
 func TestFolderOfAnUnfinishedRunIsNoPass(t *testing.T) {
+	t.Parallel()
 	s, dir := openShop(t, correct), t.TempDir()
 	seckill(t, s.flags()+" --rounds=3 --history="+dir, "--setup=mkdir "+dir+"/once")
 	files, _ := history.Find([]string{dir})

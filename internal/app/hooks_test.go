@@ -17,6 +17,7 @@ import (
 )
 
 func TestSetupRunsBeforeEachSaleAndMayWriteTheUsers(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	users, log := filepath.Join(dir, "users"), filepath.Join(dir, "log")
 	s := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) {
@@ -35,6 +36,7 @@ func TestSetupRunsBeforeEachSaleAndMayWriteTheUsers(t *testing.T) {
 }
 
 func TestFailedSetupSendsNothing(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, correct)
 	r := seckill(t, s.flags(), "--setup=echo no such table for ann >&2; exit 7", "--users-file="+write(t, "users.csv", "user\nann\n"))
 	if res := only(t, r); r.Verdict != report.Inconclusive || !strings.Contains(res.Reason, "exit status 7: no such table for ***") || len(s.seen) > 0 {
@@ -43,6 +45,7 @@ func TestFailedSetupSendsNothing(t *testing.T) {
 }
 
 func TestWithASetupGrantingNothingIsBroken(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, func(_ *shop, w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) })
 	if res := only(t, seckill(t, s.flags()+" --setup=true")); count(res, scenarios.Undersells) != shopStock {
 		t.Errorf("%s with %v", res.Status, res.Witnesses)
@@ -50,6 +53,7 @@ func TestWithASetupGrantingNothingIsBroken(t *testing.T) {
 }
 
 func TestAudits(t *testing.T) {
+	t.Parallel()
 	for command, want := range map[string]string{
 		`echo "  20"`:                                 "held",
 		`echo '"20"'`:                                 "held",
@@ -78,6 +82,7 @@ func TestAudits(t *testing.T) {
 }
 
 func TestSettleWaitsForLateWrites(t *testing.T) {
+	t.Parallel()
 	late := func(s *shop, w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("claim") == "402" {
 			time.AfterFunc(100*time.Millisecond, func() { _ = os.Rename(s.ledger, s.ledger+".late") })

@@ -61,6 +61,7 @@ func openVouchers(t *testing.T, flawed func(sale int) bool) *vouchers {
 }
 
 func TestAHuntEndsAtTheFirstBreak(t *testing.T) {
+	t.Parallel()
 	v, folder := openVouchers(t, func(sale int) bool { return sale == 40 }), t.TempDir()
 	r := hunt(t.Context(), t, v.flags+"--history="+folder)
 	res := only(t, r)
@@ -92,6 +93,7 @@ func TestAHuntSaysWhatItRuledOut(t *testing.T) {
 }
 
 func TestAnInterruptedHuntReports(t *testing.T) {
+	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	v := openVouchers(t, func(sale int) bool {
 		if sale == 30 {
@@ -106,6 +108,7 @@ func TestAnInterruptedHuntReports(t *testing.T) {
 }
 
 func TestAHuntWithoutAContestIsNoPass(t *testing.T) {
+	t.Parallel()
 	for want, handle := range map[string]func(s *shop, w http.ResponseWriter, r *http.Request){
 		"sold out beforehand": func(_ *shop, w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) },
 		"server error":        func(_ *shop, w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
@@ -119,6 +122,7 @@ func TestAHuntWithoutAContestIsNoPass(t *testing.T) {
 
 // A claim of the second sale gets no answer, and takes the coupon of the third.
 func TestAClaimThatLandsAfterTheResetAccusesNobody(t *testing.T) {
+	t.Parallel()
 	resets := filepath.Join(t.TempDir(), "resets")
 	ctx, enough := context.WithCancel(t.Context())
 	var lost bool
@@ -182,6 +186,7 @@ url: "%[1]s/buy?user={{user}}&item={{sale}}{{item}}&units={{quantity}}"}`, s.url
 }
 
 func TestAPassOnFewContestsSuggestsAHunt(t *testing.T) {
+	t.Parallel()
 	v := openVouchers(t, func(int) bool { return false })
 	r := seckill(t, v.flags+"--rounds=3 --n=50")
 	res := only(t, r)

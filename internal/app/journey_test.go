@@ -22,6 +22,7 @@ import (
 )
 
 func TestAJourneysCountsAreTheServices(t *testing.T) {
+	t.Parallel()
 	for name, flags := range map[string]func(shop *testenv.Checkout) string{
 		"a closed load": func(*testenv.Checkout) string { return "" },
 		"an open load":  func(*testenv.Checkout) string { return "--rate=1000" },
@@ -54,6 +55,7 @@ func TestAJourneysCountsAreTheServices(t *testing.T) {
 }
 
 func TestTheFirstWavesStepsEndBeforeTheRelease(t *testing.T) {
+	t.Parallel()
 	shop := testenv.OpenCheckout(t)
 	seckill(t, "--scenario=stock --c=60 --n=60 --config="+shop.Config(t))
 	if ahead := shop.Tally().CartsAhead; ahead != 60 {
@@ -62,6 +64,7 @@ func TestTheFirstWavesStepsEndBeforeTheRelease(t *testing.T) {
 }
 
 func TestAStepThatFailsIsNamed(t *testing.T) {
+	t.Parallel()
 	for _, tc := range []struct{ old, new, want string }{
 		{"/login", "/signin", "step login 1: the reply is '403 log in first'"},
 		{"json.csrf", "json.token", "step login 1: capture csrf found no json.token in '303"},
@@ -82,6 +85,7 @@ func TestAStepThatFailsIsNamed(t *testing.T) {
 
 // The cart takes the stock, and every third payment then fails and leaves it there.
 func TestStockInAbandonedCartsAccusesNobody(t *testing.T) {
+	t.Parallel()
 	var carts, payments atomic.Int64
 	s := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -99,6 +103,7 @@ func TestStockInAbandonedCartsAccusesNobody(t *testing.T) {
 }
 
 func TestACapturedValueStaysText(t *testing.T) {
+	t.Parallel()
 	const hostile = `a"b\c&d=e f/../{{user}}%41`
 	var intact atomic.Int64
 	s := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) {
@@ -125,6 +130,7 @@ url: "%[1]s/{{v}}?v={{v}}", data: '{"value": "{{v}}"}', scenario: stock, stock: 
 }
 
 func TestTheAuditDecidesForAServiceThatNeverTells(t *testing.T) {
+	t.Parallel()
 	for want, userOf := range map[scenarios.Status]func(r *http.Request) string{
 		scenarios.Held:   func(r *http.Request) string { return r.FormValue("user") },
 		scenarios.Broken: func(r *http.Request) string { return r.FormValue("user") + "/" + r.FormValue("claim") },
@@ -142,6 +148,7 @@ func TestTheAuditDecidesForAServiceThatNeverTells(t *testing.T) {
 }
 
 func TestCurlsHabits(t *testing.T) {
+	t.Parallel()
 	var mu sync.Mutex
 	keys := map[string]string{}
 	server := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {

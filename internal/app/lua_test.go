@@ -11,6 +11,7 @@ import (
 )
 
 func TestExampleScripts(t *testing.T) {
+	t.Parallel()
 	flags := "--scenario=combined --redis=" + testenv.Redis(t).URL + " --lua=../../examples/"
 	r := seckill(t, flags+"right.lua")
 	if res := only(t, r); r.Verdict != report.Pass || res.Outcomes[scenarios.Granted] != 100 || count(res, scenarios.PhantomGrants) != 0 {
@@ -23,6 +24,7 @@ func TestExampleScripts(t *testing.T) {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	const last = "redis.call('DECR', KEYS[1]) >= 0"
 	for _, tc := range []struct{ flags, script, want string }{
@@ -53,6 +55,7 @@ func TestScripts(t *testing.T) {
 }
 
 func TestAScriptsOwnKeysSeeOnlyTheSalesClaims(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redisClient(t, server)
 	for test, oversells := range map[string]int64{"< 0": 1, "<= 0": 0} {
@@ -66,6 +69,7 @@ func TestAScriptsOwnKeysSeeOnlyTheSalesClaims(t *testing.T) {
 }
 
 func TestAScriptWithAnotherKeyLayoutIsNotAccused(t *testing.T) {
+	t.Parallel()
 	url := testenv.Redis(t).URL
 	for script, want := range map[string]string{
 		"if not redis.call('SET', KEYS[2], 1, 'NX') then return -1 end redis.call('DECR', KEYS[1]) return 1": "a string in KEYS[2]",
@@ -84,6 +88,7 @@ func TestAScriptWithAnotherKeyLayoutIsNotAccused(t *testing.T) {
 }
 
 func TestRedisRejectionsAreFailedWhateverTheConditions(t *testing.T) {
+	t.Parallel()
 	const script = "if tonumber(redis.call('GET', KEYS[1])) <= 0 then return 'none' end redis.call('DECR', KEYS[1]) return 'ok'"
 	for cause, command := range map[string][]string{
 		"NOREPLICAS": {"min-replicas-to-write", "1"}, "OOM": {"maxmemory", "1"},
@@ -101,6 +106,7 @@ func TestRedisRejectionsAreFailedWhateverTheConditions(t *testing.T) {
 }
 
 func TestAScriptIsNotTheStrategyOfItsName(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	r := seckill(t, "--scenario=stock --redis=embedded --history="+folder+" --lua="+write(t, "naive", "return 1"))
 	checked, err := offline(t, folder)
@@ -111,6 +117,7 @@ func TestAScriptIsNotTheStrategyOfItsName(t *testing.T) {
 }
 
 func TestTheTrialClaimDoesNotJudgeAnAnswerThatItMadeUp(t *testing.T) {
+	t.Parallel()
 	const script = "return redis.call('SETBIT', 'seen', ARGV[1], 1) == 1 and -1 or 1"
 	res := only(t, seckill(t, "--scenario=per-user --n=400 --redis="+testenv.Redis(t).URL+" --lua="+write(t, "claim.lua", script)))
 	if res.Status != scenarios.Held || res.Outcomes[scenarios.Granted] != 100 {
@@ -128,6 +135,7 @@ redis.call('sadd', orderKey, ARGV[2])
 return 0`
 
 func TestAPublicScriptRunsUnchanged(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	flags := "--scenario=combined --stock=20 --n=400 --rounds=2 --lua-arg={{sale}} --lua-arg={{user}} " +
 		"--granted=0 --sold-out=1 --already-claimed=2 --redis=" + server.URL

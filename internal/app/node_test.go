@@ -90,6 +90,7 @@ func (n nodeShop) testSafe(t *testing.T, settings string) {
 }
 
 func TestFaultsBetweenAServiceAndItsDatabase(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "curl")
 	dir := testenv.NodeService(t)
 	redis, postgres := nodeShop{dir, testenv.Redis(t)}, nodeShop{dir, testenv.Postgres(t)}

@@ -26,8 +26,6 @@ import (
 	"seckill/scenarios"
 )
 
-// These tests spend most of their time waiting, so they run side by side.
-
 // redisShop is a test service that keeps its sale in Redis, and reaches that through the proxy.
 type redisShop struct {
 	*httptest.Server

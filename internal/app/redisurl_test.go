@@ -13,20 +13,13 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckill/internal/store/throwaway"
 	"seckill/internal/testenv"
 	"seckill/scenarios"
 	"seckill/scenarios/redissale"
 )
 
-func freePort(t *testing.T) string {
-	t.Helper()
-	port, err := throwaway.FreePort()
-	check(t, err)
-	return port
-}
-
 func TestRedisOverTLS(t *testing.T) {
+	t.Parallel()
 	web := httptest.NewTLSServer(nil) // only for its self-signed certificate
 	web.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(web.TLS.Certificates[0].PrivateKey)
@@ -36,7 +29,7 @@ func TestRedisOverTLS(t *testing.T) {
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
 
-	port := freePort(t)
+	port := testenv.FreePort(t)
 	testenv.Redis(t, "--tls-port", port, "--tls-cert-file", file, "--tls-key-file", file, "--tls-auth-clients", "no")
 	passes(t, seckill(t, small+"--strategy=all --redis=rediss://127.0.0.1:"+port+"?skip_verify=true"))
 	refused(t, seckill(t, "--redis=rediss://127.0.0.1:"+port), "certificate")
@@ -46,7 +39,7 @@ func TestRedisOverTLS(t *testing.T) {
 func cluster(t *testing.T) (addrs []string, nodes []*redis.Client) {
 	t.Helper()
 	for i := range 2 {
-		bus := freePort(t)
+		bus := testenv.FreePort(t)
 		server := testenv.Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus)
 		addrs, nodes = append(addrs, server.Addr), append(nodes, redisClient(t, server))
 		check(t, nodes[i].ClusterAddSlotsRange(t.Context(), i*8192, i*8192+8191).Err())
@@ -65,6 +58,7 @@ func cluster(t *testing.T) (addrs []string, nodes []*redis.Client) {
 }
 
 func TestRedisCluster(t *testing.T) {
+	t.Parallel()
 	addrs, nodes := cluster(t)
 	passes(t, seckill(t, small+"--strategy=all --rounds=3 --redis=redis://"+addrs[0]+"?addr="+addrs[1]))
 	for i, node := range nodes {

@@ -26,6 +26,7 @@ func asText(t *testing.T, r *report.Report) string {
 
 // How each kind of reply is read is tested in target/http. This is what the report makes of it.
 func TestRepliesThatCannotBeReadAreInconclusive(t *testing.T) {
+	t.Parallel()
 	for coding, cause := range map[string]string{"gzip": "is not the gzip", "identity": "declares no charset"} {
 		s := openShop(t, func(_ *shop, w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Encoding", coding)
@@ -50,6 +51,7 @@ func encoded(charset, text string) string {
 }
 
 func TestAWrongCharsetMattersOnlyToTextOutsideASCII(t *testing.T) {
+	t.Parallel()
 	words := map[scenarios.Outcome]string{scenarios.Granted: "succès", scenarios.AlreadyClaimed: "déjà", scenarios.SoldOut: "épuisé"}
 	const byCode = " --sold-out=json.code=410 --already-claimed=json.code=409"
 	for _, tc := range []struct{ sent, declared, flags, cause string }{
@@ -71,6 +73,7 @@ func TestAWrongCharsetMattersOnlyToTextOutsideASCII(t *testing.T) {
 }
 
 func TestRedirectsAreToldApartByTheirLocation(t *testing.T) {
+	t.Parallel()
 	redirecting := func(s *shop, w http.ResponseWriter, r *http.Request) {
 		outcome, _ := s.decide(r.FormValue("user"))
 		w.Header().Set("Location", map[bool]string{true: "/thanks", false: "/basket"}[outcome == scenarios.Granted])
@@ -88,6 +91,7 @@ func TestRedirectsAreToldApartByTheirLocation(t *testing.T) {
 }
 
 func TestAReplyThatMayBeBusyAccusesNobody(t *testing.T) {
+	t.Parallel()
 	var claims atomic.Int64
 	s := openShop(t, func(s *shop, w http.ResponseWriter, r *http.Request) {
 		if claims.Add(1)%7 == 0 {
@@ -104,6 +108,7 @@ func TestAReplyThatMayBeBusyAccusesNobody(t *testing.T) {
 }
 
 func TestARequestThatNamesNoUser(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, correct)
 	r := seckill(t, "--scenario=stock --stock=20 --n=200 -H Cookie:id=7 --url="+s.url)
 	if res := only(t, r); r.Verdict != report.Inconclusive || !strings.Contains(res.Reason, "the request names no user") {
@@ -122,6 +127,7 @@ func TestARequestThatNamesNoUser(t *testing.T) {
 }
 
 func TestRepeatedClicksAreInTheHeadingAndListedOnce(t *testing.T) {
+	t.Parallel()
 	replaying := func(s *shop, w http.ResponseWriter, r *http.Request) {
 		if _, order := s.decide(r.FormValue("user")); order == 0 {
 			w.WriteHeader(http.StatusGone)
@@ -141,6 +147,7 @@ func TestRepeatedClicksAreInTheHeadingAndListedOnce(t *testing.T) {
 }
 
 func TestOnlyPublicColumnsAreShown(t *testing.T) {
+	t.Parallel()
 	users := "user,token,sku\n"
 	for i := range 30 {
 		users += fmt.Sprintf("u%d,hushtoken%[1]d,KETTLE-1\n", i)
@@ -173,6 +180,7 @@ func oneAtATime(t *testing.T, headers string) (url string) {
 
 // A claim that waited behind an idle connection would wait until the sale's end, and time out.
 func TestAServerThatTakesOneConnectionAtATime(t *testing.T) {
+	t.Parallel()
 	for _, load := range []string{"--scenario=stock --rate=100 --n=30", "--scenario=combined --n=200"} {
 		url := oneAtATime(t, "Connection: close\r\n")
 		if res := only(t, seckill(t, load+" --stock=4 --c=60 --timeout=10s --url="+url+"/{{user}}")); res.Outcomes[scenarios.Granted] != res.Claims {
@@ -182,6 +190,7 @@ func TestAServerThatTakesOneConnectionAtATime(t *testing.T) {
 }
 
 func TestAServerThatClosesWithoutSayingSo(t *testing.T) {
+	t.Parallel()
 	args := "--scenario=stock --stock=100 --n=100 --c=2 --url=" + oneAtATime(t, "")
 	if res := only(t, seckill(t, args)); !strings.Contains(res.Reason, "give -H 'Connection: close'") {
 		t.Errorf("%s, with %v", res.Reason, res.Errors)
@@ -200,6 +209,7 @@ func TestClaimsThatStayQueuedDoNotEndTheBurst(t *testing.T) {
 }
 
 func TestTooFewClaimsAreNoPassWhateverIsAllowed(t *testing.T) {
+	t.Parallel()
 	r := seckill(t, openShop(t, correct).flags()+" --stock=500 --n=100 --allow=undersells,false_refusals")
 	if res := only(t, r); r.Verdict != report.Inconclusive || !strings.Contains(res.Reason, "100 claims cannot pass a stock of 500") {
 		t.Errorf("%s (%s)", res.Status, res.Reason)

@@ -25,6 +25,7 @@ redis.call('INCRBY', KEYS[2], quantity)
 return {'ok', sold + 1}`
 
 func TestRichScripts(t *testing.T) {
+	t.Parallel()
 	flags := "--scenario=combined --stock=A=20,B=50 --limit=4 --quantity=1-3 --unique=json.1 --granted=json.0=ok --n=800 --redis=" +
 		testenv.Redis(t).URL + richLayout
 	for _, tc := range []struct {
@@ -48,6 +49,7 @@ func TestRichScripts(t *testing.T) {
 }
 
 func TestARuleThatWasNotDeclaredIsSuggested(t *testing.T) {
+	t.Parallel()
 	const (
 		twoEach = `if redis.call('HINCRBY', ARGV[4] .. 'clicks', ARGV[1], 1) > 2 then return -1 end `
 		oneUnit = `return redis.call('DECR', KEYS[1]) >= 0 and 1 or 0`
@@ -71,6 +73,7 @@ func TestARuleThatWasNotDeclaredIsSuggested(t *testing.T) {
 }
 
 func TestAThousandItemsStayReadable(t *testing.T) {
+	t.Parallel()
 	var stock []string
 	for i := range 1000 {
 		stock = append(stock, fmt.Sprintf("sku%03d=1", i))

@@ -10,7 +10,7 @@ import (
 )
 
 func TestOpenLoadCatchesRacesOnRealServers(t *testing.T) {
-	r := seckill(t, "--scenario=per-user --stages=300ms:0-1000,300ms:1000 --arrivals=poisson --seed=1 --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
+	r := seckill(t, "--scenario=per-user --stages=300ms:0-1000,300ms:1000 --arrivals=poisson --seed=1 --redis="+testenv.Redis(t).URL+" --mongo="+sharedMongo(t).URL)
 	if len(r.Results) != 4 {
 		t.Fatal(r.Headline)
 	}
@@ -40,6 +40,7 @@ func TestAPausedServerCannotHideItsQueue(t *testing.T) {
 }
 
 func TestSweepShowsWhereARaceBegins(t *testing.T) {
+	t.Parallel()
 	r := execute(t.Context(), configureSweep(t, "--scenario=stock --c=64,1,16 --n=600 --redis="+testenv.Redis(t).URL))
 	if r.Verdict != report.Pass || r.Headline != "naive broke, as expected (from c=16); atomic held" || len(r.Results) != 6 {
 		t.Fatalf("%s: %s", r.Verdict, r.Headline)

@@ -13,7 +13,8 @@ import (
 )
 
 func TestASentinelIsNamedWithItsMaster(t *testing.T) {
-	master, port := testenv.Redis(t), freePort(t)
+	t.Parallel()
+	master, port := testenv.Redis(t), testenv.FreePort(t)
 	file := filepath.Join(t.TempDir(), "sentinel.conf")
 	monitor := "sentinel monitor shop " + strings.Replace(master.Addr, ":", " ", 1) + " 1\n"
 	check(t, os.WriteFile(file, []byte("bind 127.0.0.1\nport "+port+"\n"+monitor), 0o600))

@@ -74,6 +74,7 @@ func balance(t *testing.T, urls ...string) *shop {
 }
 
 func TestTwoInstancesShareASale(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, server *throwaway.Server, flag string) {
 		t.Helper()
 		for strategy, want := range map[string]scenarios.Status{"atomic": scenarios.Held, "naive": scenarios.Broken} {
@@ -93,7 +94,8 @@ func TestTwoInstancesShareASale(t *testing.T) {
 }
 
 func TestEveryStrategyCanBeJoinedInMidSale(t *testing.T) {
-	testJoining(t, usualStrategies(), " --redis="+testenv.Redis(t).URL+" --mongo="+testenv.Mongo(t).URL)
+	t.Parallel()
+	testJoining(t, usualStrategies(), " --redis="+testenv.Redis(t).URL+" --mongo="+sharedMongo(t).URL)
 }
 
 func testJoining(t *testing.T, entries []catalogue.Entry, urls string) {
@@ -120,6 +122,7 @@ func testJoining(t *testing.T, entries []catalogue.Entry, urls string) {
 }
 
 func TestAServiceWithAnIdempotencyKeySurvivesResends(t *testing.T) {
+	t.Parallel()
 	redis := testenv.Redis(t).URL
 	for strategy, want := range map[string]scenarios.Status{"idempotent": scenarios.Held, "atomic": scenarios.Broken} {
 		url, _ := instance(t, "--scenario=stock --stock=20 --strategy="+strategy+" --redis="+redis)
@@ -152,6 +155,7 @@ func TestGatewaySparesTheBackend(t *testing.T) {
 }
 
 func TestServeRequests(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	url, _ := instance(t, "--redis="+server.URL)
 	for _, tc := range []struct {
@@ -181,6 +185,7 @@ func TestServeRequests(t *testing.T) {
 }
 
 func TestServeFinishesItsClaimsBeforeItEnds(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redisClient(t, server)
 	url, stop := instance(t, "--strategy=lock --redis="+server.URL)

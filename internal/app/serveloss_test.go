@@ -13,8 +13,9 @@ import (
 )
 
 func TestServeSetsALostSaleUpAgain(t *testing.T) {
-	redisServer, mongoServer := testenv.Redis(t), testenv.StandaloneMongo(t)
-	rdb, db := redisClient(t, redisServer), mongoClient(t, mongoServer).Database("seckill")
+	t.Parallel()
+	redisServer, mongoServer := testenv.Redis(t), sharedMongo(t)
+	rdb, db := redisClient(t, redisServer), mongoClient(t, mongoServer.Server).Database(mongoServer.name)
 	for i, e := range usualStrategies() {
 		if e.Name != "atomic" && e.Name != "gate-then-issue" {
 			continue
@@ -38,7 +39,8 @@ func TestServeSetsALostSaleUpAgain(t *testing.T) {
 }
 
 func TestAnAuditOfAnUnknownSaleMakesNothing(t *testing.T) {
-	redisServer, mongoServer := testenv.Redis(t), testenv.StandaloneMongo(t)
+	t.Parallel()
+	redisServer, mongoServer := testenv.Redis(t), sharedMongo(t)
 	urls := " --max-in-flight=2 --redis=" + redisServer.URL + " --mongo=" + mongoServer.URL
 	for _, e := range usualStrategies() {
 		if e.Needs.Consumer || e.Needs.ReplicaSet {
@@ -55,7 +57,7 @@ func TestAnAuditOfAnUnknownSaleMakesNothing(t *testing.T) {
 		}
 		stop()
 	}
-	collections, err := mongoClient(t, mongoServer).Database("seckill").ListCollectionNames(t.Context(), bson.M{})
+	collections, err := mongoClient(t, mongoServer.Server).Database(mongoServer.name).ListCollectionNames(t.Context(), bson.M{})
 	check(t, err)
 	if keys := redisClient(t, redisServer).Keys(t.Context(), "*").Val(); len(keys)+len(collections) > 0 {
 		t.Errorf("the audits made %v and %v", keys, collections)

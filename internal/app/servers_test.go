@@ -38,15 +38,16 @@ func refused(t *testing.T, r *report.Report, cause string) {
 }
 
 func TestRunsShareAServerAndLeaveItAsItWas(t *testing.T) {
-	redisServer, mongoServer := testenv.Redis(t), testenv.StandaloneMongo(t)
-	rdb, db := redisClient(t, redisServer), mongoClient(t, mongoServer).Database("shop")
+	t.Parallel()
+	redisServer, mongoServer := testenv.Redis(t), sharedMongo(t)
+	rdb, db := redisClient(t, redisServer), mongoClient(t, mongoServer.Server).Database(mongoServer.name)
 	check(t, rdb.Set(t.Context(), "seckill:mine", "kept", 0).Err())
 	_, err := db.Collection("seckill_mine").InsertOne(t.Context(), bson.M{})
 	check(t, err)
 
 	var runs sync.WaitGroup
 	for range 2 {
-		cfg := configure(t, small+"--seed=1 --redis="+redisServer.URL+" --mongo=mongodb://"+mongoServer.Addr+"/shop")
+		cfg := configure(t, small+"--seed=1 --redis="+redisServer.URL+" --mongo="+mongoServer.URL)
 		runs.Go(func() { passes(t, execute(t.Context(), cfg)) })
 	}
 	runs.Wait()
@@ -59,6 +60,7 @@ func TestRunsShareAServerAndLeaveItAsItWas(t *testing.T) {
 }
 
 func TestKeptKeysAreTheSalesOwnAndExpire(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	passes(t, seckill(t, small+"--strategy=all --keep --redis="+server.URL))
 	rdb := redisClient(t, server)
@@ -74,13 +76,14 @@ func TestKeptKeysAreTheSalesOwnAndExpire(t *testing.T) {
 }
 
 func TestUnreachableServer(t *testing.T) {
-	server := testenv.Miniredis(t)
-	server.Stop()
-	refused(t, seckill(t, "--redis=redis://:hunter2@"+server.Addr), "refused")
-	refused(t, seckill(t, "--mongo=mongodb://me:hunter2@"+server.Addr), "refused")
+	t.Parallel()
+	address := "127.0.0.1:" + testenv.FreePort(t)
+	refused(t, seckill(t, "--redis=redis://:hunter2@"+address), "refused")
+	refused(t, seckill(t, "--mongo=mongodb://me:hunter2@"+address), "refused")
 }
 
 func TestRedisPassword(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t, "--requirepass", "hunter/2")
 	passes(t, seckill(t, small+"--redis=redis://:hunter%2F2@"+server.Addr+"/3"))
 	refused(t, seckill(t, "--redis=redis://:hunter3@"+server.Addr), "WRONGPASS")
@@ -88,6 +91,7 @@ func TestRedisPassword(t *testing.T) {
 }
 
 func TestMongoPassword(t *testing.T) {
+	t.Parallel()
 	server := testenv.StandaloneMongo(t, "--auth")
 	user := bson.D{{Key: "createUser", Value: "me"}, {Key: "pwd", Value: "hunter2"}, {Key: "roles", Value: bson.A{"readWriteAnyDatabase"}}}
 	check(t, mongoClient(t, server).Database("admin").RunCommand(t.Context(), user).Err())
@@ -97,6 +101,7 @@ func TestMongoPassword(t *testing.T) {
 }
 
 func TestTooFewServerConnections(t *testing.T) {
+	t.Parallel()
 	t.Run("redis", func(t *testing.T) {
 		url := testenv.Redis(t, "--maxclients", "50").URL
 		refused(t, seckill(t, "--c=60 --redis-connections=dedicated --redis="+url), "raise its maxclients")
@@ -108,6 +113,7 @@ func TestTooFewServerConnections(t *testing.T) {
 }
 
 func TestTransactionOnStandaloneMongo(t *testing.T) {
+	t.Parallel()
 	args := small + "--scenario=combined --mongo=" + testenv.StandaloneMongo(t).URL
 	refused(t, seckill(t, args+" --strategy=transaction"), "needs a replica set")
 

@@ -18,6 +18,7 @@ func noted(res report.Result, text string) bool {
 }
 
 func TestCorrectService(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, correct)
 	r := seckill(t, s.flags(), s.audit())
 	res := only(t, r)
@@ -40,6 +41,7 @@ func TestCorrectService(t *testing.T) {
 }
 
 func TestRacyService(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, func(s *shop, w http.ResponseWriter, r *http.Request) {
 		var outcome scenarios.Outcome
 		s.locked(func() { outcome = s.look(r.FormValue("user")) })
@@ -62,6 +64,7 @@ func TestRacyService(t *testing.T) {
 }
 
 func TestServiceThatAnswers200ToEverything(t *testing.T) {
+	t.Parallel()
 	always200 := func(s *shop, w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("claim") == "300" {
 			s.locked(func() { s.record("", scenarios.Failed) })
@@ -125,6 +128,7 @@ const queueConditions = " --queued=json.state=queued --sold-out=json.state=sold_
 func byUser(r *http.Request) string { return r.FormValue("user") }
 
 func TestServiceThatQueues(t *testing.T) {
+	t.Parallel()
 	for name, tc := range map[string]struct {
 		key  func(*http.Request) string
 		poll string
@@ -144,6 +148,7 @@ func TestServiceThatQueues(t *testing.T) {
 }
 
 func TestPollThatFailsLeavesItsClaimUnknown(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, queueing(byUser))
 	missing := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) })
 	res := only(t, seckill(t, s.flags()+" --queued=body~queued --poll-url="+missing.url))
@@ -153,6 +158,7 @@ func TestPollThatFailsLeavesItsClaimUnknown(t *testing.T) {
 }
 
 func TestServiceThatDropsConnectionsAfterGranting(t *testing.T) {
+	t.Parallel()
 	dropping := func(s *shop, w http.ResponseWriter, r *http.Request) {
 		outcome, order := s.decide(r.FormValue("user"))
 		if outcome == scenarios.Granted && order%7 == 0 {

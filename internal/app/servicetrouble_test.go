@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"seckill/internal/store/throwaway"
+	"seckill/internal/testenv"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -27,6 +27,7 @@ func write(t *testing.T, name, text string) string {
 }
 
 func TestServiceThatNeverDecidesEndsTheRun(t *testing.T) {
+	t.Parallel()
 	silent := openShop(t, func(_ *shop, _ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	r := seckill(t, silent.flags()+" --n=1000000000 --timeout=200ms")
 	if res := only(t, r); r.Verdict != report.Inconclusive || !r.Partial || !strings.Contains(res.Reason, "stopped answering") || res.Latency != nil {
@@ -35,8 +36,8 @@ func TestServiceThatNeverDecidesEndsTheRun(t *testing.T) {
 }
 
 func TestRefusedConnectionIsFailed(t *testing.T) {
-	port, err := throwaway.FreePort()
-	check(t, err)
+	t.Parallel()
+	port := testenv.FreePort(t)
 	r := seckill(t, "--scenario=stock --stock=5 --n=50 --url=127.0.0.1:"+port)
 	if res := only(t, r); r.Verdict != report.Inconclusive || res.Outcomes[scenarios.Failed] != 50 {
 		t.Errorf("%s with %v", r.Verdict, res.Outcomes)
@@ -44,6 +45,7 @@ func TestRefusedConnectionIsFailed(t *testing.T) {
 }
 
 func TestHTTPS(t *testing.T) {
+	t.Parallel()
 	var claims atomic.Int64
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { claims.Add(1) }))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -63,6 +65,7 @@ func TestHTTPS(t *testing.T) {
 }
 
 func TestReportsKeepSecretsAndEscapesOut(t *testing.T) {
+	t.Parallel()
 	users := "name,token,email\n"
 	for i := range 101 {
 		users += fmt.Sprintf("hushname%c%c,hushtoken/%d+x,hush%d@example.com\n", 'a'+i/26, 'a'+i%26, i, i)

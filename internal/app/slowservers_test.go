@@ -15,6 +15,7 @@ import (
 
 // The broker is kfake, made to deny its topics for a while after it has created them.
 func TestTheSetUpWaitsForNewKafkaTopics(t *testing.T) {
+	t.Parallel()
 	for _, denied := range [][]kmsg.Key{{kmsg.Metadata}, {kmsg.ListOffsets, kmsg.Produce, kmsg.Fetch}} {
 		broker, err := kfake.NewCluster(kfake.NumBrokers(1))
 		check(t, err)

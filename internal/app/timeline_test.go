@@ -135,6 +135,7 @@ func TestAStallShowsWhenItHappened(t *testing.T) {
 }
 
 func TestSlotsAddUpInAClosedLoad(t *testing.T) {
+	t.Parallel()
 	checkSlotsAddUp(t, seckill(t, "--scenario=combined --rounds=2 --n=600 --redis="+testenv.Redis(t).URL))
 }
 

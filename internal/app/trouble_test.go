@@ -18,29 +18,34 @@ import (
 func onBoth(t *testing.T, test func(t *testing.T, server *throwaway.Server, flag string)) {
 	t.Helper()
 	t.Run("redis", func(t *testing.T) { test(t, testenv.Redis(t), "--redis=") })
-	t.Run("mongo", func(t *testing.T) { test(t, testenv.Mongo(t), "--mongo=") })
+	t.Run("mongo", func(t *testing.T) { test(t, sharedMongo(t).Server, "--mongo=") })
 }
 
 func TestServerDiesInMidRun(t *testing.T) {
-	onBoth(t, func(t *testing.T, server *throwaway.Server, flag string) {
-		t.Helper()
-		cfg := configure(t, "--scenario=stock --strategy=atomic,capped --c=20 --n=1000000000 "+flag+server.URL)
-		r := execute(t.Context(), at(cfg, 300, server.Stop))
-		res := only(t, r)
-		if r.Verdict != report.Inconclusive || !r.Partial || !res.Unhealthy || res.Status != scenarios.Inconclusive || len(r.Skipped) != 1 {
-			t.Errorf("%s, partial %t, %s (%s), skipped %v", r.Verdict, r.Partial, res.Status, res.Reason, r.Skipped)
-		}
-		decided := res.Outcomes[scenarios.Granted] + res.Outcomes[scenarios.SoldOut]
-		if timed := res.Histogram.HDR.TotalCount(); timed != decided || decided == res.Claims || len(res.Errors) == 0 {
-			t.Errorf("%d claims timed of %v, errors %v", timed, res.Outcomes, res.Errors)
-		}
-		if res.Violations[scenarios.LostGrants] != nil {
-			t.Error("lost grants were counted with no audit")
-		}
-	})
+	t.Parallel()
+	t.Run("redis", func(t *testing.T) { testServerDies(t, testenv.Redis(t), "--redis=") })
+	t.Run("mongo", func(t *testing.T) { testServerDies(t, testenv.Mongo(t), "--mongo=") })
+}
+
+func testServerDies(t *testing.T, server *throwaway.Server, flag string) {
+	t.Helper()
+	cfg := configure(t, "--scenario=stock --strategy=atomic,capped --c=20 --n=1000000000 "+flag+server.URL)
+	r := execute(t.Context(), at(cfg, 300, server.Stop))
+	res := only(t, r)
+	if r.Verdict != report.Inconclusive || !r.Partial || !res.Unhealthy || res.Status != scenarios.Inconclusive || len(r.Skipped) != 1 {
+		t.Errorf("%s, partial %t, %s (%s), skipped %v", r.Verdict, r.Partial, res.Status, res.Reason, r.Skipped)
+	}
+	decided := res.Outcomes[scenarios.Granted] + res.Outcomes[scenarios.SoldOut]
+	if timed := res.Histogram.HDR.TotalCount(); timed != decided || decided == res.Claims || len(res.Errors) == 0 {
+		t.Errorf("%d claims timed of %v, errors %v", timed, res.Outcomes, res.Errors)
+	}
+	if res.Violations[scenarios.LostGrants] != nil {
+		t.Error("lost grants were counted with no audit")
+	}
 }
 
 func TestInterruptedRunIsAuditedAndPartial(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, server *throwaway.Server, flag string) {
 		t.Helper()
 		ctx, interrupt := context.WithCancel(t.Context())
@@ -96,6 +101,7 @@ func (p *proxy) serve(client net.Conn, addr string) {
 }
 
 func TestLostReplyIsUnknownAndNotResent(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, server *throwaway.Server, flag string) {
 		t.Helper()
 		reply := map[string]string{"--redis=": ":", "--mongo=": "issued"}[flag]
@@ -113,6 +119,7 @@ func TestLostReplyIsUnknownAndNotResent(t *testing.T) {
 }
 
 func TestConnectionsAreOpenBeforeTheBurst(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, server *throwaway.Server, flag string) {
 		t.Helper()
 		p := newProxy(t, server)
@@ -126,6 +133,7 @@ func TestConnectionsAreOpenBeforeTheBurst(t *testing.T) {
 }
 
 func TestRejectedWritesAreFailedAndUnhealthy(t *testing.T) {
+	t.Parallel()
 	server := testenv.Redis(t)
 	cfg := configure(t, "--scenario=stock --strategy=atomic --c=50 --n=5000 --stock=4000 --redis="+server.URL)
 	admin := redisClient(t, server)

@@ -63,14 +63,17 @@ func testWrong(t *testing.T, server string, takesStockFirst claimFunc) {
 }
 
 func TestWrongImplementationsOnRedis(t *testing.T) {
+	t.Parallel()
 	testWrong(t, "--redis="+testenv.Redis(t).URL, redisTakesStockFirst)
 }
 
 func TestWrongImplementationsOnMongo(t *testing.T) {
-	testWrong(t, "--mongo="+testenv.StandaloneMongo(t).URL, mongoTakesStockFirst)
+	t.Parallel()
+	testWrong(t, "--mongo="+sharedMongo(t).URL, mongoTakesStockFirst)
 }
 
 func TestAStrategyWithOnlyItsThreeMethods(t *testing.T) {
+	t.Parallel()
 	bare := func(inner scenarios.Strategy, _ catalogue.Stores, _ scenarios.Sale) scenarios.Strategy {
 		return struct{ scenarios.Strategy }{inner}
 	}

@@ -49,9 +49,7 @@ func startChromium(tb testing.TB) (commands, messages *os.File) {
 	tb.Helper()
 	// Chromium's helpers may still write to the profile just after it has ended, which would fail a TempDir's removal.
 	profile, err := os.MkdirTemp("", "seckill-chromium-")
-	if err != nil {
-		tb.Fatal(err)
-	}
+	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(profile) })
 
 	chromium := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile,
@@ -63,9 +61,7 @@ func startChromium(tb testing.TB) (commands, messages *os.File) {
 	theirCommands, commands := pipe(tb)
 	messages, theirMessages := pipe(tb)
 	chromium.ExtraFiles = []*os.File{theirCommands, theirMessages}
-	if err := chromium.Start(); err != nil {
-		tb.Fatal(err)
-	}
+	must(tb, chromium.Start())
 	_ = theirMessages.Close() // so that a read ends if Chromium dies
 	_ = messages.SetReadDeadline(time.Now().Add(5 * time.Minute))
 
@@ -81,9 +77,7 @@ func startChromium(tb testing.TB) (commands, messages *os.File) {
 func pipe(tb testing.TB) (reader, writer *os.File) {
 	tb.Helper()
 	reader, writer, err := os.Pipe()
-	if err != nil {
-		tb.Fatal(err)
-	}
+	must(tb, err)
 	tb.Cleanup(func() {
 		_ = reader.Close()
 		_ = writer.Close()

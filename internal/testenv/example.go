@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -42,16 +43,21 @@ func ShopFlaws(tb testing.TB) (flaws []ShopFlaw) {
 	return flaws
 }
 
-// BuildExampleShop builds it. Its configs need curl.
+// The binary lies beside the test's own, so go test removes both.
+var buildShop = sync.OnceValues(func() (ExampleShop, error) {
+	binary := os.Args[0] + ".shop"
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, "seckill/examples/shop")
+	build.Stderr = os.Stderr
+	return ExampleShop{binary}, build.Run()
+})
+
+// BuildExampleShop builds it, once for all the tests of a package. Its configs need curl.
 func BuildExampleShop(tb testing.TB) ExampleShop {
 	tb.Helper()
 	Need(tb, "curl")
-	binary := filepath.Join(tb.TempDir(), "shop")
-	printed, err := exec.CommandContext(tb.Context(), "go", "build", "-o", binary, "seckill/examples/shop").CombinedOutput()
-	if err != nil {
-		tb.Fatalf("%v: %s", err, printed)
-	}
-	return ExampleShop{binary}
+	shop, err := buildShop()
+	must(tb, err)
+	return shop
 }
 
 // OpenShop is a running example shop.

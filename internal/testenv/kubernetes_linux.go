@@ -18,8 +18,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"seckill/internal/store/throwaway"
 )
 
 // Cluster is a real etcd, kube-apiserver and kube-controller-manager on loopback.
@@ -35,34 +33,24 @@ type Cluster struct {
 func Kubernetes(tb testing.TB) *Cluster {
 	tb.Helper()
 	Need(tb, "etcd", "kube-apiserver", "kube-controller-manager", "kubectl")
-	must := func(err error) {
-		if err != nil {
-			tb.Fatal(err)
-		}
-	}
 	dir := tb.TempDir()
 	file := func(name, text string) string {
-		must(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		must(tb, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 		return filepath.Join(dir, name)
 	}
-	port := func() string {
-		port, err := throwaway.FreePort()
-		must(err)
-		return port
-	}
 	log, err := os.Create(filepath.Join(dir, "log"))
-	must(err)
+	must(tb, err)
 	tb.Cleanup(func() { _ = log.Close() })
 	start := func(program, args string) {
 		cmd := exec.CommandContext(tb.Context(), program, strings.Fields(args)...)
 		cmd.Dir, cmd.Stderr, cmd.SysProcAttr = dir, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-		must(cmd.Start())
+		must(tb, cmd.Start())
 		tb.Cleanup(func() { _ = cmd.Wait() })
 	}
 
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	must(err)
-	etcd, peers, api := "http://127.0.0.1:"+port(), "http://127.0.0.1:"+port(), port()
+	must(tb, err)
+	etcd, peers, api := "http://127.0.0.1:"+FreePort(tb), "http://127.0.0.1:"+FreePort(tb), FreePort(tb)
 	c := &Cluster{url: "https://127.0.0.1:" + api, token: rand.Text(), client: &http.Client{
 		Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
 	}}

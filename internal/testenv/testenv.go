@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"seckill/internal/store/kafka"
@@ -86,19 +87,28 @@ func Keep(tb testing.TB) func(*throwaway.Server, error) *throwaway.Server {
 	tb.Helper()
 	return func(server *throwaway.Server, err error) *throwaway.Server {
 		tb.Helper()
-		if err != nil {
-			tb.Fatal(err)
-		}
+		must(tb, err)
 		tb.Cleanup(server.Stop)
 		return server
 	}
 }
 
+// The system hands out higher ports than these, so no server of another test takes one before its program has bound it.
+const firstPort, ports = 16_000, 16_000
+
+var portsGiven atomic.Int64
+
 // FreePort returns a port on loopback where nothing listens, for a program that must be told its port.
 func FreePort(tb testing.TB) string {
 	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(tb, err)
-	must(tb, listener.Close())
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	ownStart := int64(os.Getpid()) * 499 // far from that of another package's tests
+	for range ports {
+		port := strconv.FormatInt(firstPort+(ownStart+portsGiven.Add(1))%ports, 10)
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			must(tb, listener.Close())
+			return port
+		}
+	}
+	tb.Fatal("no port is free")
+	return ""
 }
