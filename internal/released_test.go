@@ -127,6 +127,7 @@ func TestConstantsKeepTheirNamesAndValues(t *testing.T) {
 		"[redis mongo kafka postgres mysql http]": fmt.Sprint([]scenarios.Backend{
 			scenarios.Redis, scenarios.Mongo, scenarios.Kafka, scenarios.Postgres, scenarios.MySQL, scenarios.HTTP,
 		}),
+		//nolint:staticcheck // an outcome is a byte, but it prints as its name
 		"[granted already_claimed sold_out shed failed unknown refused queued]": fmt.Sprint([]scenarios.Outcome{
 			scenarios.Granted, scenarios.AlreadyClaimed, scenarios.SoldOut, scenarios.Shed,
 			scenarios.Failed, scenarios.Unknown, scenarios.Refused, scenarios.Queued,

@@ -158,7 +158,11 @@ func (s gridService) sell(t *testing.T, c, clicks, stock int64) report.Result {
 		s.scenario, c, clicks, stock, max((stock+6)*clicks, c), s.flags)
 	for range max(s.instances, 1) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			w.WriteHeader(s.decide(state, r.FormValue("user"), r.Host))
+			status := s.decide(state, r.FormValue("user"), r.Host)
+			if status != http.StatusOK {
+				time.Sleep(trip / 4) // refusals take time too, so clicks overlap even on a busy machine
+			}
+			w.WriteHeader(status)
 		}))
 		defer server.Close()
 		args += " --url=" + server.URL + "/?user={{user}}"
