@@ -30,7 +30,7 @@ and show the shortest that breaks a rule.
 For your own service, point a test copy of it at --proxy. The request, its conditions
 and the sale's rules take the same flags and config as in 'seckill run'.
 
-Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 no backend.`,
+Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 inconclusive, or no backend.`,
 		Example: `  seckill explain --scenario=stock --strategy=naive --backend=redis
   seckill explain --strategy=compensate --claimants=A,A,B --stock=2 --out lesson.html
   seckill explain --step
@@ -59,6 +59,8 @@ Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 
 			return exitInconclusive
 		case l.IsBroken() && l.Expect == scenarios.Safe:
 			return exitFail
+		case l.Status == scenarios.Inconclusive:
+			return exitInconclusive
 		}
 		return nil
 	}

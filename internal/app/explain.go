@@ -12,7 +12,6 @@ import (
 	"seckill/internal/sale"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
-	"seckill/internal/target"
 	"seckill/internal/target/builtin"
 )
 
@@ -28,18 +27,13 @@ func Explain(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.
 	}
 	suite := cfg.Burst()
 	suite.Command += cfg.ServerFlag
-	return l, addBurst(ctx, l, suite, Open, out)
-}
-
-// addBurst looks for a race that no ordering can show.
-func addBurst(ctx context.Context, l *lesson.Lesson, suite *cli.Suite, open target.Opener, out console.Console) error {
-	r, err := hold(ctx, suite, open, out)
+	r, err := hold(ctx, suite, Open, out)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	l.Partial = ctx.Err() != nil
-	l.Burst = lesson.NewBurst(suite.Command, suite.Runs[0].Service != nil, r.Results)
-	return nil
+	l.AddBurst(lesson.NewBurst(suite.Command, false, r))
+	return l, nil
 }
 
 func orderStrategy(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {

@@ -15,7 +15,6 @@ import (
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
-	"seckill/internal/target"
 	httptarget "seckill/internal/target/http"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
@@ -40,16 +39,28 @@ func explainService(ctx context.Context, cfg *cli.Explain, keys io.Reader, out c
 
 	l := lesson.Together(lessons)
 	largest := slices.MaxFunc(cfg.Service.Searches, func(a, b cli.Search) int { return cmp.Compare(a.Run.Stock, b.Run.Stock) })
-	return l, burstService(ctx, l, largest.Burst, env.Around(Open), out)
+	burst, err := burstService(ctx, largest.Burst, &env, out)
+	if err != nil {
+		return nil, err
+	}
+	l.Partial = ctx.Err() != nil
+	l.AddBurst(burst)
+	return l, nil
 }
 
-func burstService(ctx context.Context, l *lesson.Lesson, suite *cli.Suite, open target.Opener, out console.Console) error {
-	err := addBurst(ctx, l, suite, open, out)
+// burstService looks for a race that no ordering can show.
+func burstService(ctx context.Context, suite *cli.Suite, env *httptarget.Environment, out console.Console) (*lesson.Burst, error) {
+	r, err := hold(ctx, suite, env.Around(Open), out)
 	if _, lacksInput := errors.AsType[spec.BadInput](err); lacksInput { // such as accounts, of which it needs more
-		l.Burst = lesson.NewBurst(suite.Command, true, nil)
-		return nil
+		return lesson.UnsentBurst(suite.Command, true, err.Error()), nil
 	}
-	return err
+	if err != nil {
+		return nil, err
+	}
+	if outage := env.Proxy.Outage(context.WithoutCancel(ctx)); outage != nil {
+		return lesson.CutShortBurst(suite.Command, outage), nil
+	}
+	return lesson.NewBurst(suite.Command, true, r), nil
 }
 
 func orderService(ctx context.Context, cfg *cli.Explain, search cli.Search, env *httptarget.Environment, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
@@ -81,7 +92,7 @@ func orderService(ctx context.Context, cfg *cli.Explain, search cli.Search, env 
 			Survives: []scenarios.Fault{},
 		},
 		OwnCommand: cfg.Service.Command,
-		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(),
+		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(), Unreached: service.Unreached,
 		Rules: search.Run.Rules(job), Users: search.Claimants, Chosen: cfg.Step || cfg.Order != nil,
 		Tidy: func(text string) string { return text }, // the service has seen to that
 	}

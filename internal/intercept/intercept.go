@@ -26,9 +26,6 @@ type Gate interface {
 	After(spell func() (command, reply string))
 }
 
-// Gates makes a gate for one command of a service, whose claim is not known. It commits if it makes a write final.
-type Gates func(writes, commits bool) Gate
-
 // Watcher is a Gate that wants to hear of a statement before it is sent, since its reply may be long in coming.
 type Watcher interface{ Coming(Statement) }
 

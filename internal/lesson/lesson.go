@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"seckill/internal/intercept/explore"
+	"seckill/internal/intercept/explore/proxied"
 	"seckill/internal/judge"
 	"seckill/internal/redact"
 	"seckill/internal/spec"
-	"seckill/report"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
 	"seckill/scenarios/mongosale"
@@ -30,12 +30,16 @@ type Lesson struct {
 	Faults  []scenarios.Fault `json:"faults"` // each ordering of a search has one of these, or none
 	Retries int               `json:"retries"`
 
+	Status scenarios.Status `json:"status"`
+	Reason string           `json:"reason,omitempty"` // why it is inconclusive
+
 	Headline   string                 `json:"headline"`
 	Orderings  int                    `json:"orderings"`
 	Broken     int                    `json:"broken"`
 	Exhaustive bool                   `json:"exhaustive"`
-	Partial    bool                   `json:"partial"` // it was interrupted
-	Rules      map[scenarios.Rule]int `json:"rules"`   // how many orderings broke each
+	Partial    bool                   `json:"partial"`             // it was interrupted
+	Rules      map[scenarios.Rule]int `json:"rules"`               // how many orderings broke each
+	Deadlocks  int                    `json:"deadlocks,omitempty"` // how many orderings had one
 	Notes      []string               `json:"notes"`
 
 	Shown   Ordering `json:"shown"`
@@ -50,7 +54,9 @@ type Lesson struct {
 	FixFile   string `json:"fix_file,omitempty"`
 	FixSource string `json:"fix_source,omitempty"`
 
-	subject Subject
+	subject    Subject
+	facts      judge.Explanation
+	hiddenStep string
 }
 
 // Subject is the tiny sale that a lesson is about.
@@ -67,6 +73,7 @@ type Subject struct {
 	Own, BreaksAlone bool
 	OwnCommand       string // the command that explains that service
 	Unscheduled      int
+	Unreached        proxied.Unreached
 
 	// Chosen is true if the user gave the one ordering.
 	Chosen bool
@@ -90,6 +97,7 @@ type Ordering struct {
 	Counter    *int64                    `json:"counter"`
 	Violations map[scenarios.Rule]string `json:"violations"` // each with its witness
 	Crossings  []Crossing                `json:"crossings,omitempty"`
+	Deadlock   *Deadlock                 `json:"deadlock,omitempty"`
 }
 
 // Step is one command of one claim, counted from 1.
@@ -107,17 +115,8 @@ type Step struct {
 	Folded  int  `json:"folded,omitempty"`  // how many commands follow it whose place makes no difference
 }
 
-// Burst is the load that shows a race which no ordering can.
-type Burst struct {
-	Command string           `json:"command"`
-	Status  scenarios.Status `json:"status"`
-	Rule    scenarios.Rule   `json:"rule"` // the first that it broke, or empty
-	Rules   []scenarios.Rule `json:"-"`    // all that it broke
-	Own     bool             `json:"-"`    // it was aimed at a user's service
-}
-
 func (s Subject) orderingOf(p *explore.Ordering) Ordering {
-	o := Ordering{Violations: map[scenarios.Rule]string{}}
+	o := Ordering{Violations: map[scenarios.Rule]string{}, Deadlock: s.deadlockOf(p.Deadlock)}
 	if p.Audit != nil {
 		o.Issued, o.Counter = &p.Audit.Issued, p.Audit.Counter
 	}
@@ -157,12 +156,17 @@ func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 func New(s Subject, survey explore.Summary) *Lesson {
 	l := &Lesson{
 		Schema: 1, Entry: s.Entry, Claimants: s.Users, Stock: s.Rules.StockOrNil(),
-		Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules,
-		Exhaustive: !s.Chosen && survey.Exhaustive() && s.Unscheduled == 0, Partial: survey.Interrupted,
+		Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules, Deadlocks: survey.Deadlocks,
+		Exhaustive: !s.Chosen && survey.Exhaustive() && s.Unscheduled == 0 && !s.Unreached.Writes, Partial: survey.Interrupted,
 		Faults: append([]scenarios.Fault{}, s.Faults...), Retries: s.Retries,
 		Shown: s.orderingOf(survey.Shown), subject: s,
 	}
-	if !s.Own {
+	l.facts.Broken = survey.Broken
+	if s.Own {
+		l.facts.Unsettled, l.facts.Shallow = survey.Unsettled, survey.Shallow
+		l.facts.Unordered, l.facts.StepHidden = s.Unreached.Writes, s.Unreached.Step != ""
+		l.hiddenStep = s.Unreached.Step
+	} else {
 		l.File, l.Source = source(s.Lesson.GoType)
 	}
 	if s.Expect == scenarios.Racy {
@@ -172,6 +176,7 @@ func New(s Subject, survey explore.Summary) *Lesson {
 		l.FixFile, l.FixSource = source(l.Fix.Lesson.GoType)
 	}
 	l.word(survey)
+	l.judge()
 	return l
 }
 
@@ -196,16 +201,4 @@ func JSON(w io.Writer, l *Lesson) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(l)
-}
-
-// NewBurst takes the result of a burst, or none if it could not be run.
-func NewBurst(command string, own bool, results []report.Result) *Burst {
-	b := &Burst{Command: command, Own: own, Status: new(judge.Series).Verdict().Status}
-	for _, res := range results {
-		b.Status, b.Rules = res.Status, res.BrokenRules()
-	}
-	if len(b.Rules) > 0 {
-		b.Rule = b.Rules[0]
-	}
-	return b
 }

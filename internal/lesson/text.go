@@ -30,7 +30,11 @@ func Text(w io.Writer, l *Lesson) error {
 			text.WriteString(sentence + "\n")
 		}
 	}
-	paragraph(l.Setting(), "", l.Headline)
+	paragraph(l.Setting(), "")
+	if doubt := l.Doubt(); doubt != "" {
+		paragraph(doubt, "")
+	}
+	paragraph(l.Headline)
 	paragraph(l.Notes...)
 	if l.Burst != nil {
 		paragraph(l.Burst.Sentence())

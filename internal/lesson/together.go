@@ -1,15 +1,19 @@
 package lesson
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
 
-// Together makes one lesson of several sales of a service, none of which broke.
+// Together makes one lesson of several sales of a service, none of which broke. It shows the first with a deadlock, or else the first.
 func Together(all []*Lesson) *Lesson {
-	l := all[0]
-	for _, other := range all[1:] {
+	shown := max(slices.IndexFunc(all, func(each *Lesson) bool { return each.Deadlocks > 0 }), 0)
+	l := all[shown]
+	for _, other := range slices.Concat(all[:shown], all[shown+1:]) {
 		l.Exhaustive = l.Exhaustive && other.Exhaustive
+		l.facts = l.facts.Plus(other.facts)
+		l.hiddenStep = cmp.Or(l.hiddenStep, other.hiddenStep)
 		l.Notes = append(l.Notes, "With "+other.claimantsAndStock()+": "+other.Headline)
 		for _, note := range other.Notes {
 			if !slices.Contains(l.Notes, note) {
@@ -20,12 +24,9 @@ func Together(all []*Lesson) *Lesson {
 
 	testsLimit := func(each *Lesson) bool { return each.subject.testsLimit() }
 	testsStock := func(each *Lesson) bool { return each.subject.testsStock() }
-	if l.subject.Rules.HasLimit() && !slices.ContainsFunc(all, testsLimit) {
-		l.Notes = append(l.Notes, "These claims cannot test the limit for each user. For that, leave out --claimants and --stock.")
-	}
-	if l.subject.Rules.HasStock() && !slices.ContainsFunc(all, testsStock) {
-		l.Notes = append(l.Notes, "These claims cannot test the stock. For that, leave out --claimants and --stock, and have --setup use $SECKILL_STOCK.")
-	}
+	l.facts.LimitUntested = l.subject.Rules.HasLimit() && !slices.ContainsFunc(all, testsLimit)
+	l.facts.StockUntested = l.subject.Rules.HasStock() && !slices.ContainsFunc(all, testsStock)
+	l.judge()
 	return l
 }
 

@@ -28,6 +28,10 @@ func (l *Lesson) word(survey explore.Summary) {
 			rules, counted = append(rules, ruleWords(rule)), append(counted, ruleWords(rule)+" in "+comma(n))
 		}
 	}
+	if n := survey.BrokenByDeadlock; n > 0 {
+		const rule = "an error for a deadlock"
+		rules, counted = append(rules, rule), append(counted, rule+" in "+comma(n))
+	}
 	tried := english.Plural(l.Orderings, "ordering", "")
 	if !l.Exhaustive {
 		tried += " tried"
@@ -39,6 +43,8 @@ func (l *Lesson) word(survey explore.Summary) {
 		l.Headline, l.Shown.Title = "This ordering keeps the rules.", "The ordering"
 	case l.Broken > 0:
 		l.Headline, l.Shown.Title = fmt.Sprintf("%s, %s broken: %s.", tried, comma(l.Broken), strings.Join(counted, ", ")), "The shortest broken ordering"
+	case l.Deadlocks > 0:
+		l.Headline, l.Shown.Title = tried+", 0 broken; a deadlock in "+comma(l.Deadlocks)+".", "The shortest ordering with a deadlock"
 	default:
 		l.Headline, l.Shown.Title = tried+", 0 broken.", "One of the orderings"
 	}
@@ -71,8 +77,8 @@ func (l *Lesson) notes(survey explore.Summary) []string {
 	note(survey.Differed, "Not exhaustive: a replay differed, so some orderings were out of reach.")
 	note(len(l.Faults) > 0 && !s.Chosen, "Each ordering has at most one fault.")
 	if s.Own {
-		note(survey.Unanswered > 0, fmt.Sprintf("In %s, a claim got an error and no answer.", english.Plural(survey.Unanswered, "ordering", "")))
-		note(s.BreaksAlone, "It breaks with one claim at a time too, so look beyond a race: does --setup make a fresh sale of this --stock, and does the audit need --settle?")
+		note(survey.Unanswered > survey.BrokenByDeadlock, fmt.Sprintf("In %s, a claim got an error and no answer.", english.Plural(survey.Unanswered, "ordering", "")))
+		note(s.BreaksAlone, "It breaks with one claim at a time too, so look beyond a race: does --setup make a fresh sale of this --stock?")
 		note(s.Unscheduled > 0 && !s.Chosen, "Not exhaustive: some commands on the sale's data come while no claim waits for them, as a poller's do. All that look like those passed freely.")
 		note(survey.Failure != nil, fmt.Sprint("The search ended early: ", survey.Failure, "."))
 		return notes
@@ -83,11 +89,6 @@ func (l *Lesson) notes(survey explore.Summary) []string {
 		"This strategy is racy all the same. To see it break, leave out --claimants, --stock, --order, --step and --max-orderings.")
 	note(l.Expect == scenarios.Safe && l.Broken > 0, "This strategy is meant to be safe.")
 	return notes
-}
-
-// IsBroken reports whether an ordering, or the burst after them, broke a rule.
-func (l *Lesson) IsBroken() bool {
-	return l.Broken > 0 || l.Burst != nil && l.Burst.Status == scenarios.Broken
 }
 
 // FixCommand explains the fix, or is empty if there is none.
@@ -157,7 +158,7 @@ func (l *Lesson) Afterwards() []string {
 func (l *Lesson) Conclusion() []string {
 	switch {
 	case l.subject.Own:
-		return l.Shown.crossingWords()
+		return append(l.Shown.crossingWords(), l.Shown.Deadlock.words()...)
 	case l.Fix == nil && l.Expect == scenarios.Racy:
 		return []string{"Why it fails: " + l.Why + "."}
 	case l.Fix == nil && l.Broken > 0:
@@ -181,22 +182,4 @@ func (s Step) Remarks() (remarks []string) {
 	remark(s.Folded > 0, fmt.Sprintf("(and %d more, folded away)", s.Folded))
 	remark(s.Stalled, "… waits inside the service")
 	return remarks
-}
-
-// Sentence says what the burst showed. Its counts differ each time, so they are left to its command.
-func (b *Burst) Sentence() string {
-	const outOfReach = "A race inside one statement, or in the service's memory, is out of the orderings' reach. "
-	switch {
-	case b.Own && b.Status == scenarios.Broken:
-		return outOfReach + "Bursts were sent just now, and one broke the rules: " + ruleWords(b.Rule) + ". For its witness, run:"
-	case b.Own && b.Status == scenarios.Held:
-		return outOfReach + "Bursts were sent just now, and they held. For more evidence, run:"
-	case b.Own:
-		return outOfReach + "The bursts that were sent just now were inconclusive. To see why, run:"
-	case b.Status == scenarios.Broken:
-		return "A burst does reach it. One was run just now, and showed " + ruleWords(b.Rule) + ". For the counts, run:"
-	case b.Status == scenarios.Inconclusive:
-		return "A burst can reach it. The one that was begun just now was interrupted or unhealthy; try again with:"
-	}
-	return "A burst can reach it, by chance. The one that was run just now did not; try again with:"
 }

@@ -9,9 +9,10 @@ import (
 
 // claimant is one claim. The scheduler's lock guards it.
 type claimant struct {
-	number int
-	steps  []*Step
-	trail  string // the shapes of its commands so far
+	number   int
+	steps    []*Step
+	trail    string  // the shapes of its commands so far
+	lastSent *Ticket // the latest that went to the server
 
 	busy     bool // it was handed something, and has been neither heard from nor given up on
 	released int  // when that was, by the scheduler's count

@@ -52,8 +52,10 @@ type Claims struct {
 	// Claim makes the claim of that number. Its error ends the search, unless a fault caused it.
 	Claim func(ctx context.Context, number int) (scenarios.Record, error)
 	// Ended follows the last claim, and Judged the audit.
-	Ended  func(context.Context, []*Step)
+	Ended  func(context.Context, *Ordering)
 	Judged func(context.Context)
+	// Outage is asked of a broken ordering. It returns an error if a server went down, which could explain that.
+	Outage func(context.Context) error
 }
 
 // Step is one command, or the late reply to one.
@@ -77,10 +79,11 @@ type Step struct {
 
 // Ordering is the steps of one sale, and what came of them.
 type Ordering struct {
-	Steps   []*Step
-	Records []scenarios.Record
-	Verdict judge.Verdict
-	Audit   *scenarios.Audit // nil if there is none
+	Steps    []*Step
+	Records  []scenarios.Record
+	Verdict  judge.Verdict
+	Audit    *scenarios.Audit // nil if there is none
+	Deadlock *Deadlock        // nil if there was none
 }
 
 // Order returns the move of each step.
@@ -94,6 +97,9 @@ func (p *Ordering) Order() []Move {
 
 // Broken returns the rules that the ordering broke.
 func (p *Ordering) Broken() []scenarios.Rule { return p.Verdict.Broken() }
+
+// IsBroken reports whether it broke a rule, or a customer got an error for a deadlock.
+func (p *Ordering) IsBroken() bool { return len(p.Broken()) > 0 || p.Deadlock.Breaks() }
 
 // LastStepOf returns the index of the step with which a claim ended.
 func (p *Ordering) LastStepOf(r scenarios.Record) int {

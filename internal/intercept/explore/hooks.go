@@ -23,7 +23,8 @@ func Hooks(owner *sale.Owner) Source {
 			Claim: func(ctx context.Context, number int) (scenarios.Record, error) {
 				return claimAtHooks(ctx, owner, scenarios.Claim{ID: int64(number), User: users[number-1]}, to)
 			},
-			Ended:  func(context.Context, []*Step) {},
+			Ended:  func(context.Context, *Ordering) {},
+			Outage: func(context.Context) error { return nil }, // the claims would have failed
 			Judged: func(context.Context) {},
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
-	"seckill/scenarios"
 )
 
 // Try makes the sale afresh, lets claims move in the given order, and then lets each
@@ -39,7 +38,16 @@ func (e *Explorer) Try(ctx context.Context, order []Move) (*Ordering, error) {
 	if err != nil {
 		return nil, err
 	}
-	tried := &Ordering{Steps: p.steps, Records: p.records, Audit: log.Audit, Verdict: judge.Sale(log.Case())}
+	tried := p.tried
+	tried.Audit, tried.Verdict = log.Audit, judge.Sale(log.Case())
+	if tried.Verdict.Reason == judge.Disturbed {
+		return nil, errors.New(log.Disturbance.Cause)
+	}
+	if tried.IsBroken() {
+		if err := p.claims.Outage(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return tried, spec.Bad("order", p.strayed)
 }
 
@@ -61,7 +69,7 @@ type attempt struct {
 	order     []Move
 
 	steps   []*Step
-	records []scenarios.Record
+	tried   *Ordering       // once the claims have ended
 	last    Command         // of the latest step
 	stirred <-chan struct{} // is closed if a claim has done something since they came to rest
 	strayed error           // why the order was left, if it was
@@ -73,12 +81,13 @@ func (p *attempt) Prepare(ctx context.Context) error { return p.claims.Prepare(c
 
 func (p *attempt) Send(ctx context.Context) error {
 	err := p.runClaims(ctx)
-	p.claims.Ended(ctx, p.steps)
+	p.tried = &Ordering{Steps: p.steps, Deadlock: p.scheduler.deadlock()}
+	p.claims.Ended(ctx, p.tried)
 	if err != nil {
 		return sale.Grave{Err: err}
 	}
 	for _, c := range p.scheduler.claimants {
-		p.records = append(p.records, c.record)
+		p.tried.Records = append(p.tried.Records, c.record)
 		p.Owner.Log.Add(&load.Ended{Record: c.record}, c.err)
 	}
 	return nil

@@ -48,6 +48,7 @@ type Scheduler struct {
 	claimants []*claimant
 	tickets   []*Ticket // those that are not done, in the order in which they came
 	releases  int
+	deadlocks []*Deadlock
 	over      bool          // from now on, everything passes
 	changed   chan struct{} // is closed, and replaced, when a claim has done something
 }
@@ -135,6 +136,7 @@ func (b *Scheduler) release(t *Ticket, fault scenarios.Fault) {
 		return
 	}
 	t.stage, t.fault = sent, fault
+	t.owner.lastSent = t
 	close(t.sendable)
 }
 

@@ -15,6 +15,8 @@ type Summary struct {
 	// Stopped is true if orderings were left untried at the limit. Retried is true
 	// if some were left out: those where a claim that lost tries again before another ends.
 	Stopped, Retried bool
+	// Shallow is true if it stopped before it had tried all those in which one claim is overtaken once.
+	Shallow bool
 
 	Interrupted bool
 	Failure     error // that ended it early, if the caller wants its orderings all the same
@@ -23,9 +25,14 @@ type Summary struct {
 	// EndedAtBreak is true if the search ended early, since it had found a break.
 	Differed, EndedAtBreak bool
 	// Unanswered is how many orderings had a claim whose reply was neither a grant nor a refusal.
+	// Unsettled is true if such a claim could hide a violation.
 	Unanswered int
+	Unsettled  bool
 
-	// Shown is the shortest broken ordering, or else the first that interleaves most.
+	// Deadlocks is how many orderings had one. In some of those it was a violation.
+	Deadlocks, BrokenByDeadlock int
+
+	// Shown is the shortest broken ordering, or else the shortest with a deadlock, or else the first that interleaves most.
 	Shown *Ordering
 }
 
@@ -34,20 +41,49 @@ func (s *Summary) Add(p *Ordering) {
 	if s.Rules == nil {
 		s.Rules, s.Shown = map[scenarios.Rule]int{}, p
 	}
-	broken := p.Broken()
-	switch {
-	case len(broken) == 0 && s.Broken == 0 && switches(p) > switches(s.Shown):
-		s.Shown = p
-	case len(broken) > 0 && (s.Broken == 0 || len(p.Steps) < len(s.Shown.Steps)):
+	if showsMore(p, s.Shown) {
 		s.Shown = p
 	}
-	for _, rule := range broken {
+	s.Orderings++
+	if p.IsBroken() {
+		s.Broken++
+	}
+	for _, rule := range p.Broken() {
 		s.Rules[rule]++
 	}
-	s.Orderings, s.Broken = s.Orderings+1, s.Broken+min(len(broken), 1)
+	if p.Deadlock != nil {
+		s.Deadlocks++
+	}
+	if p.Deadlock.Breaks() {
+		s.BrokenByDeadlock++
+	}
 	if p.Verdict.Found.Outcomes.Errors() > 0 {
 		s.Unanswered++
 	}
+	s.Unsettled = s.Unsettled || p.Verdict.Found.Unsettled > 0
+}
+
+func showsMore(p, shown *Ordering) bool {
+	switch {
+	case gravity(p) != gravity(shown):
+		return gravity(p) > gravity(shown)
+	case gravity(p) == 0:
+		return switches(p) > switches(shown)
+	}
+	return len(p.Steps) < len(shown.Steps)
+}
+
+// gravity is 0 for an ordering in which nothing went wrong.
+func gravity(p *Ordering) int {
+	switch {
+	case len(p.Broken()) > 0:
+		return 3
+	case p.Deadlock.Breaks():
+		return 2
+	case p.Deadlock != nil:
+		return 1
+	}
+	return 0
 }
 
 // Exhaustive reports whether every ordering was tried.
@@ -67,9 +103,11 @@ func switches(p *Ordering) int {
 func (e *Explorer) Search(ctx context.Context, limit int, progress func(orderings int)) (s Summary, _ error) {
 	// Try makes no switch of its own, so a branch has its parent's, or one more.
 	level, next := []branch{{}}, []branch(nil)
+	overtakes := 0 // the costly switches in each ordering of the level
 	for len(level) > 0 {
 		s.Stopped, s.Interrupted = s.Orderings == limit, s.Orderings > 0 && ctx.Err() != nil
 		if s.Stopped || s.Interrupted {
+			s.Shallow = s.Stopped && overtakes <= 1
 			break
 		}
 		taken := level[0]
@@ -93,6 +131,7 @@ func (e *Explorer) Search(ctx context.Context, limit int, progress func(ordering
 			s.EndedAtBreak = len(next) > 0
 		} else if len(level) == 0 {
 			level, next = next, nil
+			overtakes++
 		}
 	}
 	return s, nil

@@ -49,6 +49,10 @@ func (g *gate) After(func() (command, reply string)) {
 			g.struck()
 		}
 	}
+	g.pauseByChance()
+}
+
+func (g *gate) pauseByChance() {
 	if g.byChance(scenarios.Pause) && g.next != scenarios.Crash && !g.in.pausingAlone.Load() {
 		g.pause()
 	}

@@ -59,7 +59,7 @@ func New(faults spec.Faults, config Config) *Injector {
 		in.tally.Fired[asked.Kind] = 0
 	}
 	if config.Proxied {
-		in.proxyCommands = &proxyCommands{}
+		in.proxyCommands = &proxyCommands{lost: newLostCommits(config)}
 	}
 	if faults.Has(scenarios.Restart) {
 		in.outage = newOutage(config, func() { in.count(scenarios.Restart, false) })
@@ -71,14 +71,15 @@ func New(faults spec.Faults, config Config) *Injector {
 type Claim struct {
 	in       *Injector
 	id       int64
+	user     string
 	attempts uint64
 	forced   scenarios.Fault // what its first attempt meets for certain, if anything
 }
 
 // Admit returns when a claim may go. Turn counts the claims of this process from 0,
 // without gaps. The claim's End must be called.
-func (in *Injector) Admit(ctx context.Context, turn, id int64) *Claim {
-	c := &Claim{in: in, id: id, forced: in.opening.await(ctx, turn)}
+func (in *Injector) Admit(ctx context.Context, turn int64, claim scenarios.Claim) *Claim {
+	c := &Claim{in: in, id: claim.ID, user: claim.User, forced: in.opening.await(ctx, turn)}
 	in.outage.pass(ctx, turn)
 	return c
 }
@@ -110,6 +111,9 @@ func (c *Claim) Attempt(begin func() context.Context, send func(context.Context)
 // End takes the claim's last outcome.
 func (c *Claim) End(outcome scenarios.Outcome) {
 	c.in.outage.ended(outcome)
+	if c.in.proxyCommands != nil {
+		c.endBehindProxy(outcome)
+	}
 	if c.attempts > 1 {
 		c.in.mu.Lock()
 		defer c.in.mu.Unlock()

@@ -41,7 +41,7 @@ func (tr *trace) send(script string) func(context.Context) error {
 }
 
 func claim(ctx context.Context, in *fault.Injector, turn int64, script string) (tr trace) {
-	c := in.Admit(ctx, turn, turn)
+	c := in.Admit(ctx, turn, scenarios.Claim{ID: turn})
 	tr.err = c.Attempt(func() context.Context { return ctx }, tr.send(script))
 	c.End(scenarios.Granted)
 	return tr
@@ -106,7 +106,7 @@ func TestTheSeedPicksTheCommandsThatAreStruck(t *testing.T) {
 
 func TestAResentClaimCountsOnce(t *testing.T) {
 	in := fault.New(spec.Faults{oneLostReply}, fault.Config{})
-	c := in.Admit(t.Context(), 0, 0)
+	c := in.Admit(t.Context(), 0, scenarios.Claim{})
 	var got []error
 	for range 3 {
 		got = append(got, c.Attempt(t.Context, new(trace).send("w")))
@@ -160,7 +160,7 @@ func TestTheRestartComesOnceBeforeHalfTheStockIsGone(t *testing.T) {
 		var running sync.WaitGroup
 		for turn := range int64(200) {
 			running.Go(func() {
-				c := in.Admit(t.Context(), turn, turn)
+				c := in.Admit(t.Context(), turn, scenarios.Claim{ID: turn})
 				sent.Add(1)
 				c.End(scenarios.Granted)
 			})

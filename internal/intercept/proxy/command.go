@@ -2,6 +2,8 @@
 // commands and replies, and lets a Handler hold them. It knows nothing of claims.
 package proxy
 
+import "seckill/internal/intercept"
+
 // Command is one request that a server answers. The log-in exchange, pings, and preparing
 // or closing a statement are none: they always pass, and no Handler hears of them.
 type Command struct {
@@ -22,8 +24,8 @@ type Command struct {
 	Mentions []string
 	// Queued is true if the server only keeps the command until its transaction's End, as after a MULTI.
 	Queued bool
-	// Commits is true if a write is final once the server has run it: a COMMIT, an EXEC, or a Write outside a transaction.
-	Commits bool
+	// Stores is true of a Write that may change data, and does more than take a lock or reset the session.
+	Stores bool
 }
 
 // Kind is what a command does.
@@ -41,6 +43,10 @@ const (
 type Reply struct {
 	Text   string // short, and on one line
 	Failed bool
+	// Deadlock is true if the server failed the command to end one.
+	Deadlock bool
+	// Commit is the writes that became final with it: its own, or those of its transaction.
+	Commit intercept.Commit
 }
 
 // Handler is told of each command as soon as it has arrived, even if earlier ones of its connection

@@ -115,7 +115,7 @@ func FuzzPostgres(f *testing.F) {
 			pgStartup + pgMessages("QBEGIN; UPDATE a SET b = $$c$$\x00", "QCOMMIT\x00"),
 			pgMessages("R\x00\x00\x00\x00", "ZI", "CBEGIN\x00", "CUPDATE 1\x00", "ZT", "A\x00\x00\x00\x01a\x00\x00",
 				"EC40001\x00Mno\x1b\x00\x00", "ZI"),
-			[]string{"write t1: BEGIN; UPDATE a SET b = $$c$$ -> BEGIN; UPDATE 1", "end t1 commits failed: COMMIT -> error 40001: no"},
+			[]string{"write t1: BEGIN; UPDATE a SET b = $$c$$ -> BEGIN; UPDATE 1", "end t1 failed: COMMIT -> error 40001: no"},
 		},
 		conversation{
 			pgStartup + pgMessages("Ps\x00SELECT $1\x00\x00\x01"+numeric,
@@ -166,13 +166,13 @@ func FuzzRedis(f *testing.F) {
 			"+OK\r\n+OK\r\n>1\r\n_\r\n+QUEUED\r\n*2\r\n%1\r\n$1\r\na\r\n,1.5\r\n$-1\r\n!2\r\nno\r\n",
 			[]string{
 				"begin t1: MULTI -> OK", "write t1: DECR a -> QUEUED", "end t1 commits: EXEC -> [[a, 1.5], nil]",
-				`write commits failed: EVAL "return" 0 -> no`,
+				`write failed: EVAL "return" 0 -> no`,
 			},
 		},
 		conversation{
 			"MULTI\r\nHGET a password\r\nEXEC\r\nGET b\r\n",
 			"+OK\r\n+QUEUED\r\n*1\r\n$7\r\nhunter2\r\n$1\r\nc\r\n",
-			[]string{"begin t1: MULTI -> OK", "read t1: HGET a *** -> QUEUED", "end t1 commits: EXEC -> ***", "read: GET b -> c"},
+			[]string{"begin t1: MULTI -> OK", "read t1: HGET a *** -> QUEUED", "end t1: EXEC -> ***", "read: GET b -> c"},
 		})
 }
 
@@ -200,7 +200,7 @@ func FuzzMongo(f *testing.F) {
 		conversation{
 			mongoFrame(`{"find": "a", "filter": {"b": "c"}}`) + mongoFrame(`{"update": "a", "updates": [{"q": {}, "u": {}}]}`),
 			mongoFrame(`{"cursor": {"firstBatch": [{"b": "c"}]}, "ok": 1}`) + mongoFrame(`{"ok": 0, "code": 112, "errmsg": "conflict"}`),
-			[]string{`read: a.find({b: "c"}) -> b="c"`, "write commits failed: a.update({}, {}) -> error 112: conflict"},
+			[]string{`read: a.find({b: "c"}) -> b="c"`, "write failed: a.update({}, {}) -> error 112: conflict"},
 		},
 		conversation{ // a string's length overflows
 			strings.Replace(mongoFrame(`{"find": "a"}`), "\x02\x00\x00\x00a", "\xff\xff\xff\x7fa", 1),

@@ -122,8 +122,10 @@ func describe(all []seen) (lines []string) {
 			}
 			line += fmt.Sprintf(" t%d", slices.Index(transactions, s.Transaction)+1)
 		}
-		if s.Commits {
+		if s.Reply.Commit.Certain {
 			line += " commits"
+		} else if s.Reply.Commit.Shape != "" {
+			line += " may commit"
 		}
 		if s.Reply.Failed {
 			line += " failed"

@@ -51,7 +51,11 @@ func (m mongo) request(client *wire) (request, error) {
 	name := firstKey(message.body)
 	req.readReply = func(server *wire) (Reply, error) {
 		body, err := m.readReply(server)
-		return mongoReply(name, body), err
+		reply := mongoReply(name, body)
+		if req.command != nil {
+			reply.Commit = m.link.proxy.mongo.follow(name, req.command, body)
+		}
+		return reply, err
 	}
 	return req, nil
 }

@@ -66,7 +66,7 @@ func mongoCommand(message mongoMessage) *Command {
 			command.Mentions = []string{collection}
 		}
 	}
-	command.Commits = name == "committransaction" || command.Kind == Write && command.Transaction == 0
+	command.Stores = command.Kind == Write
 	return command
 }
 

@@ -9,7 +9,7 @@ import (
 
 // mongoReply sums up the reply to the named command.
 func mongoReply(command string, body bson.Raw) Reply {
-	if ok, _ := field(body, "ok").AsInt64OK(); ok != 1 {
+	if !mongoSucceeded(body) {
 		return mongoFailure(body)
 	}
 	if refused := arrayItems(field(body, "writeErrors")); len(refused) > 0 {

@@ -40,10 +40,10 @@ func TestMongo(t *testing.T) {
 		must(t, shop.RunCommand(ctx, user).Err())
 		r.expect(t,
 			`write commits: items.insert({_id: "hat", stock: 5}) -> 1 inserted`,
-			`write commits failed: items.insert({_id: "hat"}) -> error 11000: E11000 duplicate key…`,
+			`write failed: items.insert({_id: "hat"}) -> error 11000: E11000 duplicate key…`,
 			`read: items.find({_id: "hat"}, {limit: 1}) -> stock=5`,
 			`write commits: items.findAndModify({_id: "hat"}, {$inc: {stock: -1}}) -> stock=5`,
-			`write commits: items.delete({password: ***}, {limit: 1}) -> 0 deleted`)
+			`write: items.delete({password: ***}, {limit: 1}) -> 0 deleted`)
 	})
 
 	t.Run("transactions of one session", func(t *testing.T) {
@@ -62,6 +62,12 @@ func TestMongo(t *testing.T) {
 			"end t1 commits: commitTransaction() -> ok",
 			`write t2: items.update({_id: "hat"}, {$inc: {stock: -1}}) -> 1 matched, 1 changed`,
 			"end t2: abortTransaction() -> ok")
+
+		must(t, session.StartTransaction())
+		_, err = items.UpdateOne(ctx, bson.M{"_id": "none"}, takeOne)
+		must(t, err)
+		must(t, session.CommitTransaction(ctx))
+		r.expect(t, "write t1: items.update…", "end t1: commitTransaction() -> ok")
 	})
 
 	t.Run("a write that asks for no reply", func(t *testing.T) {
@@ -70,7 +76,7 @@ func TestMongo(t *testing.T) {
 		must(t, err)
 		must(t, unheard.FindOne(t.Context(), hat).Err())
 		r.expect(t,
-			`write commits: log.insert({_id: "hat"}) -> no reply asked for`,
+			`write: log.insert({_id: "hat"}) -> no reply asked for`,
 			`read: log.find({_id: "hat"}, {limit: 1}) -> 1 document`)
 	})
 

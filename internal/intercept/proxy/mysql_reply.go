@@ -20,6 +20,9 @@ const (
 	statusCursorExists  = 0x40
 )
 
+// mysqlDeadlock is the code of an error that undoes the whole transaction.
+const mysqlDeadlock = 1213
+
 // mysqlEnding is what an OK or EOF packet says.
 type mysqlEnding struct{ changed, status uint64 }
 
@@ -91,16 +94,18 @@ type mysqlResults struct {
 	reply      *sqlReply
 	binaryRows bool
 	writes     bool
+	returned   uint64 // the rows of the latest result, which is all that a write with RETURNING tells
 }
 
 func (m *mysql) expectResults(statements []statement, binaryRows bool) request {
 	command, reply := m.sql.begin(statements)
-	results := mysqlResults{m, reply, binaryRows, command != nil && command.Changes != nil}
+	results := &mysqlResults{mysql: m, reply: reply, binaryRows: binaryRows, writes: command != nil && command.Changes != nil}
 	return request{command, results.read}
 }
 
-func (r mysqlResults) read(server *wire) (Reply, error) {
+func (r *mysqlResults) read(server *wire) (Reply, error) {
 	for {
+		r.returned = 0
 		last, err := r.readOne(server)
 		if err != nil {
 			return Reply{}, err
@@ -109,16 +114,20 @@ func (r mysqlResults) read(server *wire) (Reply, error) {
 			r.fail(last)
 			return r.reply.reply(), nil
 		}
-		status := r.mysql.ending(last).status
-		if status&statusMoreResults == 0 {
-			settleMySQL(r.reply, status)
+		ending := r.mysql.ending(last)
+		r.reply.ran(max(ending.changed, r.returned))
+		if ending.status&statusInTransaction == 0 {
+			r.reply.commit()
+		}
+		if ending.status&statusMoreResults == 0 {
+			settleMySQL(r.reply, ending.status)
 			return r.reply.reply(), nil
 		}
 	}
 }
 
 // readOne reads one statement's result, and returns its last packet: OK, EOF or an error.
-func (r mysqlResults) readOne(server *wire) (last []byte, err error) {
+func (r *mysqlResults) readOne(server *wire) (last []byte, err error) {
 	payload, _, err := readMySQL(server)
 	if err == nil && startsWith(payload, uploadPacket) {
 		r.mysql.uploading.Store(true)
@@ -146,7 +155,7 @@ func (r mysqlResults) readOne(server *wire) (last []byte, err error) {
 	return r.readRows(server, header.lengthEncoded())
 }
 
-func (r mysqlResults) readRows(server *wire, columns uint64) (last []byte, err error) {
+func (r *mysqlResults) readRows(server *wire, columns uint64) (last []byte, err error) {
 	names, types, err := readColumns(server, columns)
 	if err != nil {
 		return nil, err
@@ -171,6 +180,7 @@ func (r mysqlResults) readRows(server *wire, columns uint64) (last []byte, err e
 			return nil, err
 		}
 		if endsRows(payload) || startsWith(payload, errPacket) {
+			r.returned = uint64(count)
 			r.reply.add(r.reply.rows(count, names, firstRow))
 			return payload, nil
 		}
@@ -203,11 +213,15 @@ func readColumns(server *wire, count uint64) (names []string, types []mysqlType,
 	return names, types, nil
 }
 
-func (r mysqlResults) fail(payload []byte) {
+func (r *mysqlResults) fail(payload []byte) {
 	fields := mysqlFields{rest: payload[1:]}
 	code := fields.integer(2)
 	if startsWith(fields.rest, '#') {
 		fields.bytes(1 + 5) // the SQLSTATE
 	}
 	r.reply.fail(strconv.FormatUint(code, 10), string(fields.rest))
+	if code == mysqlDeadlock {
+		r.reply.deadlock = true
+		r.reply.rollBack()
+	}
 }

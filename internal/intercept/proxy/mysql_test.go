@@ -73,7 +73,7 @@ func TestMySQL(t *testing.T) {
 		}
 		exec(t, "SELECT 1 AS a; DELETE FROM items WHERE id = 2; SELECT 2 AS b")
 		r.expect(t,
-			"write commits failed: INSERT INTO items (id) VALUES (1) -> error 1062: Duplicate entry…",
+			"write failed: INSERT INTO items (id) VALUES (1) -> error 1062: Duplicate entry…",
 			"write commits: SELECT 1 AS a; DELETE FROM items WHERE id = 2; SELECT 2 AS b -> a=1; 1 row changed; b=2")
 	})
 
@@ -90,6 +90,24 @@ func TestMySQL(t *testing.T) {
 			"read: SELECT 1 -> 1=1")
 	})
 
+	t.Run("only a commit that wrote counts", func(t *testing.T) {
+		exec(t, "CREATE PROCEDURE take() BEGIN UPDATE items SET stock = stock - 1; SELECT 1 AS a; END")
+		r.take()
+		for _, sql := range []string{
+			"SELECT GET_LOCK('sale', 1)",
+			"BEGIN; SELECT id FROM items FOR UPDATE", "UPDATE items SET stock = 0 WHERE id = -1", "COMMIT",
+			"CALL take()",
+			"SET autocommit = 0", "UPDATE items SET stock = 9", "SET autocommit = 1",
+		} {
+			exec(t, sql)
+		}
+		r.expect(t,
+			"write: SELECT GET_LOCK…",
+			"write t1: BEGIN; SELECT…", "write t1: UPDATE…", "end t1: COMMIT -> OK",
+			"write may commit: CALL…",
+			"begin: SET…", "write t2: UPDATE…", "begin t2 commits: SET autocommit = 1 -> OK")
+	})
+
 	t.Run("a row of several packets, and long data", func(t *testing.T) {
 		r, db := through(t, "maxAllowedPacket=4096")
 		var long string
@@ -100,13 +118,13 @@ func TestMySQL(t *testing.T) {
 			t.Errorf("the sizes are %d and %d", len(long), size)
 		}
 		r.expect(t,
-			"write commits: SELECT REPEAT('a', 17000000) AS a -> a=aaa…",
+			"write may commit: SELECT REPEAT('a', 17000000) AS a -> a=aaa…",
 			"read: SELECT LENGTH('…') + 1 AS size -> size=5001")
 	})
 
 	t.Run("passwords", func(t *testing.T) {
 		exec(t, `CREATE USER ann IDENTIFIED BY "hunter2"`)
-		r.expect(t, "write commits: CREATE USER ann IDENTIFIED BY *** -> OK")
+		r.expect(t, "write may commit: CREATE USER ann IDENTIFIED BY *** -> OK")
 	})
 
 	t.Run("a client that insists on TLS", func(t *testing.T) {

@@ -29,6 +29,7 @@ type postgres struct {
 	statements map[string]*pgStatement
 	portals    map[string]*pgPortal
 	extended   bool // the last command came by Execute, not by Query
+	implicit   bool // a pipeline's writes wait for the Sync that commits them
 	copyEnded  bool // such a command's COPY has ended, and its second Sync is to come
 
 	// These belong to the goroutine that reads replies.
@@ -247,9 +248,30 @@ func (p *postgres) close(batch *pgBatch, body []byte) error {
 	return nil
 }
 
+// withImplicitTransaction spells out the transaction of a pipeline that has no BEGIN.
+// It opens with a write that is only flushed, and the next Sync commits it.
+func (p *postgres) withImplicitTransaction(statements []statement, synced bool) []statement {
+	isOpen := p.sql.isInTransaction()
+	for i, st := range statements {
+		switch {
+		case st.opens || st.kind == End:
+			isOpen, p.implicit = st.opens, false
+		case st.kind == Write && !isOpen && !synced:
+			statements[i].opens = true
+			isOpen, p.implicit = true, true
+		}
+	}
+	if !synced || !p.implicit {
+		return statements
+	}
+	p.implicit = false
+	const sync = "(end of the pipeline)"
+	return append(statements, statement{effect: effect{kind: End, commits: true, mentions: []string{}}, text: sync, shape: sync})
+}
+
 // expect makes a request of a batch. If synced, its reply ends with ReadyForQuery.
 func (p *postgres) expect(batch pgBatch, synced bool) request {
-	command, reply := p.sql.begin(batch.statements)
+	command, reply := p.sql.begin(p.withImplicitTransaction(batch.statements, synced))
 	answers := &pgAnswers{postgres: p, reply: reply, steps: batch.steps, synced: synced}
 	return request{command, answers.read}
 }

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -11,6 +12,8 @@ const (
 	pgServerKinds = "123ACDEGHIKNRSTVWZcdnstv"
 	// pgUnaskedKinds may come at any time: a notification, a notice, or a setting's new value.
 	pgUnaskedKinds = "ANS"
+
+	pgDeadlock = "40P01"
 )
 
 func (p *postgres) unasked(server *wire, idle bool) (bool, error) {
@@ -88,10 +91,34 @@ func (a *pgAnswers) note(kind byte, body []byte) error {
 		if err := ready.Decode(body); err != nil {
 			return err
 		}
+		if ready.TxStatus == 'I' {
+			a.endTransaction()
+		}
 		a.postgres.skipping = false
 		a.reply.settle(ready.TxStatus != 'I', false)
 	}
 	return nil
+}
+
+// endTransaction is for one that the server ends by itself, as it does after a statement with no BEGIN.
+func (a *pgAnswers) endTransaction() {
+	if a.postgres.skipping {
+		a.reply.rollBack()
+	} else {
+		a.reply.commit()
+	}
+}
+
+// followWrites takes the tag of a statement that has run.
+func (a *pgAnswers) followWrites(tag string) {
+	if tag == "PREPARE" || strings.HasPrefix(tag, "DEALLOCATE") { // these are no statements of the command
+		return
+	}
+	if tag == "ROLLBACK" && a.reply.awaitsCommit() { // of a transaction that had failed
+		a.reply.rollBack()
+	}
+	changed, _ := strconv.ParseUint(tag[strings.LastIndexByte(tag, ' ')+1:], 10, 64) // 0 if it has no count
+	a.reply.ran(changed)
 }
 
 // step is the one being answered. A simple query has none, and gets the zero value.
@@ -158,6 +185,7 @@ func (a *pgAnswers) dataRow(body []byte) error {
 
 // complete ends a statement, whose tag is such as "UPDATE 1".
 func (a *pgAnswers) complete(tag string) {
+	a.followWrites(tag)
 	var names []string
 	for _, column := range a.columns {
 		names = append(names, string(column.Name))
@@ -183,6 +211,7 @@ func (a *pgAnswers) errorResponse(body []byte) error {
 		return err
 	}
 	a.reply.fail(response.Code, response.Message)
+	a.reply.deadlock = response.Code == pgDeadlock
 	a.fatal = response.SeverityUnlocalized == "FATAL"
 	a.postgres.skipping = true
 	a.steps = nil

@@ -68,7 +68,7 @@ func TestPostgres(t *testing.T) {
 		must(t, conn.SendBatch(t.Context(), &batch).Close())
 		exec(t, "ROLLBACK") // outside a transaction, it brings a warning
 		r.expect(t,
-			"write commits failed: INSERT INTO items VALUES (1) -> error 23505: duplicate key…",
+			"write failed: INSERT INTO items VALUES (1) -> error 23505: duplicate key…",
 			"write commits: SELECT 1::int AS a; DELETE FROM items WHERE id = 2 -> a=1; DELETE 1",
 			"end: ROLLBACK -> ROLLBACK")
 	})
@@ -78,8 +78,8 @@ func TestPostgres(t *testing.T) {
 		must(t, err)
 		exec(t, "SELECT lpad('', 1000) FROM generate_series(1, 3000)")
 		r.expect(t,
-			"write commits: COPY items (id) FROM STDIN -> COPY 2",
-			"write commits: SELECT lpad('', 1000) FROM generate_series(1, 3000) -> 3000 rows")
+			"write may commit: COPY items (id) FROM STDIN -> COPY 2",
+			"write may commit: SELECT lpad('', 1000) FROM generate_series(1, 3000) -> 3000 rows")
 	})
 
 	t.Run("Flush, and COPY by Execute", func(t *testing.T) {
@@ -117,8 +117,50 @@ func TestPostgres(t *testing.T) {
 			"read: SELECT 1 -> 1 row",
 			"read failed: SELECT 1/0 -> error 22012: division by zero",
 			"read failed: SELECT 2 -> skipped after an error",
-			"write commits: COPY items (id) FROM STDIN -> COPY 1",
+			"write may commit: COPY items (id) FROM STDIN -> COPY 1",
 			"read: SELECT 3 AS c -> c=3")
+	})
+
+	t.Run("only a commit that wrote counts", func(t *testing.T) {
+		for _, sql := range []string{
+			"SELECT pg_advisory_unlock_all(); CLOSE ALL; UNLISTEN *; RESET ALL",
+			"BEGIN; SELECT id FROM items WHERE id = 1 FOR UPDATE", "UPDATE items SET stock = 0 WHERE id = -1", "COMMIT",
+			"BEGIN; DELETE FROM items WHERE id = 7", "SELECT 1/0", "COMMIT",
+			"DELETE FROM items WHERE id = 7; SELECT 1/0",
+			"WITH gone AS (DELETE FROM items WHERE id = 7) SELECT 1 AS a",
+			"PREPARE p AS SELECT 1; DELETE FROM items WHERE id = 8; DEALLOCATE p",
+		} {
+			_, _ = conn.Exec(t.Context(), sql) // the errors are among the replies
+		}
+		r.expect(t,
+			"write: SELECT pg_advisory_unlock_all(); CLOSE ALL…",
+			"write t1: BEGIN; SELECT…", "write t1: UPDATE…", "end t1: COMMIT -> COMMIT",
+			"write t2: BEGIN; DELETE…", "read t2 failed: SELECT…", "end t2: COMMIT -> ROLLBACK",
+			"write failed: DELETE…",
+			"write may commit: WITH…",
+			"write commits: DELETE…")
+	})
+
+	t.Run("a pipeline commits at its Sync", func(t *testing.T) {
+		pipeline := conn.PgConn().StartPipeline(t.Context())
+		flush := func(sql string) {
+			pipeline.SendQueryParams(sql, nil, nil, nil, nil)
+			pipeline.SendFlushRequest()
+		}
+		const update = "UPDATE items SET stock = 3 WHERE id = 1"
+		for _, statements := range [][]string{{update}, {update, "SELECT 1/0"}, {"BEGIN", update, "COMMIT"}} {
+			for _, sql := range statements {
+				flush(sql)
+			}
+			must(t, pipeline.Sync())
+		}
+		if pipeline.Close() == nil {
+			t.Error("a division by zero was accepted")
+		}
+		r.expect(t,
+			"write t1: UPDATE…", "end t1 commits: (end of the pipeline)…",
+			"write t2: UPDATE…", "read t2 failed: SELECT…", "end t2: (end of the pipeline)…",
+			"begin t3: BEGIN…", "write t3: UPDATE…", "end t3 commits: COMMIT…")
 	})
 
 	t.Run("passwords", func(t *testing.T) {
@@ -127,8 +169,8 @@ func TestPostgres(t *testing.T) {
 			t.Error("bad syntax was accepted")
 		}
 		r.expect(t,
-			"write commits: CREATE USER ann PASSWORD *** -> CREATE ROLE",
-			"write commits failed: ALTER USER ann PASSWORD *** *** -> error 42601: ***")
+			"write may commit: CREATE USER ann PASSWORD *** -> CREATE ROLE",
+			"write failed: ALTER USER ann PASSWORD *** *** -> error 42601: ***")
 	})
 
 	t.Run("a client that prefers TLS", func(t *testing.T) {

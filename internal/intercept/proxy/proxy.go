@@ -27,6 +27,8 @@ type Proxy struct {
 
 	connections  atomic.Int64
 	transactions atomic.Int64
+	mongo        mongoTransactions
+	lost         atomic.Pointer[error] // why a server could not be reached, the first time
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -93,6 +95,7 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn, at *port) {
 	if err != nil {
 		if ctx.Err() == nil {
 			p.problems.report(err)
+			p.lost.CompareAndSwap(nil, &err)
 		}
 		_ = client.Close()
 		return
@@ -120,6 +123,14 @@ func (p *Proxy) Reach(ctx context.Context) error {
 		_ = server.Close()
 	}
 	return nil
+}
+
+// Outage returns an error if a server is down, or was when the service tried to connect.
+func (p *Proxy) Outage(ctx context.Context) error {
+	if lost := p.lost.Load(); lost != nil {
+		return *lost
+	}
+	return p.Reach(ctx)
 }
 
 // Handle sets the handler of the commands that arrive from now on. With nil, they all pass.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"seckill/internal/intercept"
 )
 
 const (
@@ -16,9 +18,10 @@ const (
 // redis reads RESP2 and RESP3: https://redis.io/docs/latest/develop/reference/protocol-spec/
 type redis struct {
 	link        *link
-	transaction int64 // the open MULTI, or 0
-	secret      bool  // the command, or an earlier one of its MULTI, may hold or fetch a password
-	streaming   bool  // replies no longer match requests one for one, so everything passes
+	transaction int64       // the open MULTI, or 0
+	queued      redisWrites // its commands
+	secret      bool        // the command, or an earlier one of its MULTI, may hold or fetch a password
+	streaming   bool        // replies no longer match requests one for one, so everything passes
 }
 
 // resp is a value of the protocol.
@@ -49,7 +52,8 @@ func (r *redis) request(client *wire) (request, error) {
 		return request{}, nil
 	}
 	if redisHousekeeping[name] {
-		return request{readReply: redisReplyReader(false)}, nil
+		r.followWrite(name, redisWrite{})
+		return request{readReply: redisReplyReader(false, redisWrite{}.commit)}, nil
 	}
 
 	command := redisCommand(name, words[1:])
@@ -62,11 +66,28 @@ func (r *redis) request(client *wire) (request, error) {
 	}
 	command.Transaction = r.transaction
 	command.Queued = r.transaction != 0 && (command.Kind == Read || command.Kind == Write)
-	command.Commits = name == "EXEC" || command.Kind == Write && r.transaction == 0
+	write := redisWriteOf(name, words[1:], command)
+	command.Stores = write.stores()
+	commit := r.followWrite(name, write)
 	if command.Kind == End {
 		r.transaction = 0
 	}
-	return request{command, redisReplyReader(r.secret)}, nil
+	return request{command, redisReplyReader(r.secret, commit)}, nil
+}
+
+// followWrite keeps the commands of a MULTI for its EXEC. It returns what reads the writes that became final from the reply.
+func (r *redis) followWrite(name string, write redisWrite) func(resp) intercept.Commit {
+	switch {
+	case r.transaction == 0:
+		return write.commit
+	case name == "EXEC":
+		return r.queued.commit
+	case name == "MULTI":
+		r.queued = nil
+	case len(r.queued) < respKept:
+		r.queued = append(r.queued, write)
+	}
+	return redisWrite{}.commit
 }
 
 // readRedisCommand gives a command's words, and whether those are all of them.
@@ -168,19 +189,20 @@ func readRESPItems(from *wire, kind byte, size, depth int) (resp, error) {
 }
 
 // redisReplyReader hides all but a status or a count if the reply may hold a password.
-func redisReplyReader(secret bool) func(*wire) (Reply, error) {
+func redisReplyReader(secret bool, commit func(resp) intercept.Commit) func(*wire) (Reply, error) {
 	return func(server *wire) (Reply, error) {
 		value, err := readRESP(server, 0)
 		text := value.String()
 		if secret && value.kind != '+' && value.kind != ':' {
 			text = hidden
 		}
-		if value.kind == '-' || value.kind == '!' {
-			return failure(text), err
-		}
-		return success(text), err
+		reply := success(text)
+		reply.Failed, reply.Commit = value.isError(), commit(value)
+		return reply, err
 	}
 }
+
+func (v resp) isError() bool { return v.kind == '-' || v.kind == '!' }
 
 func (v resp) String() string {
 	const shownItems = 6
@@ -188,7 +210,7 @@ func (v resp) String() string {
 	switch {
 	case v.null:
 		return "nil"
-	case v.kind == '-', v.kind == '!':
+	case v.isError():
 		return v.text
 	case strings.IndexByte("*~%", v.kind) < 0:
 		return redisWord(v.text)

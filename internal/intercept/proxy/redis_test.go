@@ -53,7 +53,7 @@ func TestRedis(t *testing.T) {
 				"begin t1: MULTI -> OK",
 				"write t1: DECR stock -> QUEUED",
 				"end t1 commits: EXEC -> [1]",
-				"write commits failed: INCR user:1 -> WRONGTYPE…")
+				"write failed: INCR user:1 -> WRONGTYPE…")
 		})
 
 		t.Run(fmt.Sprint("a subscriber in RESP", version), func(t *testing.T) {
@@ -66,9 +66,24 @@ func TestRedis(t *testing.T) {
 			if message := receive(t, subscriber.Channel()); message.Payload != "hello" {
 				t.Errorf("the message is %v", message)
 			}
-			r.expect(t, "write commits: PUBLISH news hello -> …")
+			r.expect(t, "write: PUBLISH news hello -> …")
 		})
 	}
+
+	t.Run("only a commit that wrote counts", func(t *testing.T) {
+		r, client := through(t, goredis.Options{PoolSize: 1})
+		for _, command := range [][]any{
+			{"SET", "lock", 1, "NX"}, {"SET", "lock", 2, "NX"}, {"DEL", "none"},
+			{"MULTI"}, {"GET", "lock"}, {"SREM", "none", 1}, {"EXEC"},
+			{"WATCH", "lock"}, {"DEL", "lock"}, {"MULTI"}, {"INCR", "sold"}, {"EXEC"},
+		} {
+			client.Do(t.Context(), command...)
+		}
+		r.expect(t,
+			"write commits: SET lock 1 NX -> OK", "write: SET lock 2 NX -> nil", "write: DEL none -> 0",
+			"begin t1: MULTI…", "read t1: GET…", "write t1: SREM…", "end t1: EXEC -> [1, 0]",
+			"read: WATCH…", "write commits: DEL…", "begin t2: MULTI…", "write t2: INCR…", "end t2: EXEC -> nil")
+	})
 
 	t.Run("a client that insists on TLS", func(t *testing.T) {
 		r, client := through(t, goredis.Options{TLSConfig: &tls.Config{ServerName: "localhost"}, DialerRetries: 1})
@@ -87,6 +102,6 @@ func TestRedis(t *testing.T) {
 		"write t1: RPUSH orders u22 -> QUEUED",
 		"end t1 commits: EXEC -> [0, 1, 2]")
 	testNode(t, server.Addr, url, "lua",
-		`write commits: EVAL "if redis.call('SISMEMBER', KEYS[2], ARGV…" 3 stock holders orders u22 -> granted`)
+		`write may commit: EVAL "if redis.call('SISMEMBER', KEYS[2], ARGV…" 3 stock holders orders u22 -> granted`)
 	testNode(t, server.Addr, url, "spin-lock")
 }

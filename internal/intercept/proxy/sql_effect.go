@@ -6,13 +6,32 @@ import "slices"
 type effect struct {
 	kind              Kind
 	opens, commits    bool // a transaction
+	undoes            bool // the writes since a savepoint
+	storage           storage
 	changes, mentions []string
 }
+
+// storage is whether a statement changes data.
+type storage int
+
+const (
+	noStorage   storage = iota
+	countedRows         // its reply says how many rows it changed
+	uncounted           // it may change data without saying so, as a function can
+)
 
 var (
 	queryVerbs  = wordSet("select with values table show describe desc")
 	writeVerbs  = wordSet("insert update delete merge replace truncate")
 	optionVerbs = wordSet("set reset use savepoint release discard listen unlisten")
+	rowVerbs    = wordSet("insert update delete merge replace")
+
+	// These may take a lock or change the session, but no data.
+	sessionVerbs     = wordSet("close declare fetch move lock unlock notify flush")
+	sessionFunctions = wordSet(`set_config pg_notify pg_sleep sleep nextval currval lastval txid_current
+		pg_advisory_lock pg_advisory_lock_shared pg_advisory_xact_lock pg_advisory_xact_lock_shared
+		pg_try_advisory_lock pg_try_advisory_xact_lock pg_advisory_unlock pg_advisory_unlock_shared pg_advisory_unlock_all
+		get_lock release_lock release_all_locks`)
 
 	// beforeTable is the words that a table's name follows, and tableModifiers those that may come between.
 	beforeTable    = wordSet("from join into update using truncate table")
@@ -43,6 +62,7 @@ func effectOf(statement []token) effect {
 		return slices.ContainsFunc(statement, func(t token) bool { return t.is(word) })
 	}
 	noTables := []string{}
+	functions := unknownFunctions(statement)
 
 	switch verb := statement[0].word; {
 	case verb == "begin" && !has("atomic"), verb == "start" && has("transaction"):
@@ -51,14 +71,41 @@ func effectOf(statement []token) effect {
 		return effect{kind: End, commits: true, mentions: noTables}
 	case verb == "rollback" && !has("to"), verb == "abort":
 		return effect{kind: End, mentions: noTables}
-	case optionVerbs[verb] && !has("select") && !callsUnknownFunction(statement):
+	case verb == "rollback":
+		return effect{kind: Write, undoes: true}
+	case optionVerbs[verb] && !has("select") && len(functions) == 0:
 		return effect{kind: Begin, mentions: noTables}
-	case !queryVerbs[verb] && !writeVerbs[verb] && !statement[0].is("("), callsUnknownFunction(statement):
-		return effect{kind: Write}
+	case !queryVerbs[verb] && !writeVerbs[verb] && !statement[0].is("("), len(functions) > 0:
+		return effect{kind: Write, storage: storageOf(statement, functions)}
 	case writeVerbs[verb] || writesOrLocks(statement):
-		return effect{kind: Write, changes: tablesIn(statement), mentions: namesIn(statement)}
+		return effect{kind: Write, storage: storageOf(statement, nil), changes: tablesIn(statement), mentions: namesIn(statement)}
 	}
 	return effect{kind: Read, mentions: namesIn(statement)}
+}
+
+// storageOf takes a Write, and the unknown functions that it calls.
+func storageOf(statement []token, functions []string) storage {
+	verb := statement[0].word
+	mayStore := func(function string) bool { return !sessionFunctions[function] }
+	isQuery := queryVerbs[verb] || optionVerbs[verb] || statement[0].is("(")
+	switch {
+	case rowVerbs[verb]:
+		return countedRows
+	case sessionVerbs[verb], isQuery && !hasWritingPart(statement) && !slices.ContainsFunc(functions, mayStore):
+		return noStorage
+	}
+	return uncounted
+}
+
+// hasWritingPart finds a writing CTE, and SELECT INTO.
+func hasWritingPart(query []token) bool {
+	for i, t := range query {
+		isUpdate := t.is("update") && !notAVerbAfter[tokenAt(query, i-1).word]
+		if isUpdate || t.is("into") || t.is("delete") {
+			return true
+		}
+	}
+	return false
 }
 
 // writesOrLocks finds a writing CTE, SELECT INTO, FOR UPDATE, FOR SHARE and LOCK IN SHARE MODE.
@@ -73,7 +120,7 @@ func writesOrLocks(query []token) bool {
 	return false
 }
 
-func callsUnknownFunction(statement []token) bool {
+func unknownFunctions(statement []token) (names []string) {
 	for i, t := range statement {
 		if !t.isName() || harmless[t.word] || !tokenAt(statement, i+1).is("(") {
 			continue
@@ -85,10 +132,10 @@ func callsUnknownFunction(statement []token) bool {
 		// These bring a list of columns or the size of a type.
 		before := tokenAt(statement, start-1)
 		if !before.is("into") && !before.is("as") && !before.is(":") && !before.is("with") {
-			return true
+			names = append(names, t.word)
 		}
 	}
-	return false
+	return names
 }
 
 // tablesIn lists a statement's tables without their schemas. It does not tell

@@ -3,6 +3,8 @@ package proxy
 import (
 	"strings"
 	"sync"
+
+	"seckill/internal/intercept"
 )
 
 // sqlSession follows the transactions of one SQL connection. It goes by the statements,
@@ -14,15 +16,21 @@ type sqlSession struct {
 	transaction  int64 // the open one, or 0
 	manualCommit bool  // MySQL's autocommit is off, so any statement opens a transaction
 	requests     int
+
+	uncommitted intercept.Commit // only for the goroutine that reads replies
 }
 
 // sqlReply collects the answers to the statements of one request.
 type sqlReply struct {
-	session *sqlSession
-	request int // the session's count of requests, when this one came
-	secret  bool
-	parts   []string
-	failed  bool
+	session  *sqlSession
+	request  int // the session's count of requests, when this one came
+	secret   bool
+	parts    []string
+	failed   bool
+	deadlock bool
+
+	statements []statement // those whose results are still to come
+	committed  intercept.Commit
 }
 
 // begin makes one command of a request's statements, or none if there are none.
@@ -30,7 +38,7 @@ func (s *sqlSession) begin(statements []statement) (*Command, *sqlReply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests++
-	reply := &sqlReply{session: s, request: s.requests}
+	reply := &sqlReply{session: s, request: s.requests, statements: statements}
 	if len(statements) == 0 {
 		return nil, reply
 	}
@@ -46,9 +54,6 @@ func (s *sqlSession) begin(statements []statement) (*Command, *sqlReply) {
 		if command.Transaction == 0 {
 			command.Transaction = s.transaction
 		}
-		if st.commits || st.kind == Write && s.transaction == 0 {
-			command.Commits = true
-		}
 		if st.kind == End {
 			s.transaction = 0
 		}
@@ -61,6 +66,12 @@ func (s *sqlSession) begin(statements []statement) (*Command, *sqlReply) {
 		command.Transaction = 0
 	}
 	return command, reply
+}
+
+func (s *sqlSession) isInTransaction() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.transaction != 0
 }
 
 // merge gives a command the text and the tables of all its statements, and the weightiest of their kinds.
@@ -76,6 +87,7 @@ func merge(statements []statement) *Command {
 		command.Mentions = append(command.Mentions, st.mentions...)
 		changesKnown = changesKnown && (st.kind != Write || st.changes != nil)
 		mentionsKnown = mentionsKnown && st.mentions != nil
+		command.Stores = command.Stores || st.storage != noStorage
 		if weight[st.kind] > weight[command.Kind] {
 			command.Kind = st.kind
 		}
@@ -136,9 +148,7 @@ func (r *sqlReply) rows(count int, names, firstRow []string) string {
 }
 
 func (r *sqlReply) reply() Reply {
-	text := strings.Join(r.parts, "; ")
-	if r.failed {
-		return failure(text)
-	}
-	return success(text)
+	reply := success(strings.Join(r.parts, "; "))
+	reply.Failed, reply.Deadlock, reply.Commit = r.failed, r.deadlock, r.committed
+	return reply
 }

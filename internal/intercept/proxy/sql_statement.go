@@ -33,7 +33,7 @@ func (d dialect) parse(sql string, parameters []string) (statements []statement)
 }
 
 func unknownStatement(text string) statement {
-	return statement{effect: effect{kind: Write}, text: text, shape: text}
+	return statement{effect: effect{kind: Write, storage: uncounted}, text: text, shape: text}
 }
 
 func sqlText(tokens []token, parameters []string, secret bool) string {

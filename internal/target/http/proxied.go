@@ -7,7 +7,6 @@ import (
 	"seckill/internal/intercept/proxy"
 	"seckill/internal/redact"
 	"seckill/internal/target"
-	"seckill/scenarios"
 )
 
 // Strike takes nil for no faults.
@@ -18,7 +17,7 @@ func (s *session) Strike(gates intercept.Gates) (end func() error) {
 		if gates == nil {
 			return nil
 		}
-		return &gated{Gate: gates(command.Kind == proxy.Write || command.Commits, command.Commits)}
+		return gated{gates(command.Stores)}
 	})
 
 	return func() error {
@@ -31,19 +30,13 @@ func (s *session) Strike(gates intercept.Gates) (end func() error) {
 }
 
 // gated is the proxy.Ticket of a command that faults may strike. A reply is lost by cutting its connection.
-type gated struct {
-	intercept.Gate
-	fault scenarios.Fault
-}
+type gated struct{ intercept.ProxyGate }
 
-func (g *gated) Send() { g.fault = g.Before(true) }
+func (g gated) Send() { g.Before() }
 
-func (g *gated) Answer(reply proxy.Reply) (deliver bool) {
-	g.After(func() (string, string) { return "", reply.Text })
-	return g.fault != scenarios.LostReply
-}
+func (g gated) Answer(reply proxy.Reply) (deliver bool) { return !g.After(reply.Commit) }
 
-func (*gated) Abandon() {}
+func (gated) Abandon() {}
 
 func (s *session) MaskCommand(text string) string {
 	return redact.Pieces(s.Mask(text), s.secrets, s.users.secrets, s.browsers.secrets())

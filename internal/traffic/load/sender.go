@@ -160,7 +160,7 @@ func (s *sender) countIn() {
 
 // sendAmidFaults gives each attempt a whole time-out, which does not run while the faults hold a claim back.
 func (s *sender) sendAmidFaults(a *arrival, send Func) (answer Answer, err error) {
-	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.ID)
+	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.Claim.Claim)
 	defer func() { claim.End(answer.Outcome) }()
 	return Resend(s.retries, func() (attempt Answer, err error) {
 		err = claim.Attempt(func() context.Context { return s.deadlines.at(time.Now()) }, func(ctx context.Context) (err error) {

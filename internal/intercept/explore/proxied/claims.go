@@ -39,7 +39,7 @@ type planned struct {
 // source is the service's explore.Source. What comes ahead of the claims passes the proxy freely.
 func (s *Service) source(claimants []string, to *explore.Scheduler) explore.Claims {
 	c := &claims{Service: s, claimants: claimants, scheduler: to}
-	return explore.Claims{Users: c.users, Prepare: c.prepare, Claim: c.claim, Ended: c.ended, Judged: c.judged}
+	return explore.Claims{Users: c.users, Prepare: c.prepare, Claim: c.claim, Ended: c.ended, Judged: c.judged, Outage: s.Proxy.Outage}
 }
 
 // userOf is the service's name for a claimant.
@@ -132,6 +132,7 @@ func (c *claims) claim(ctx context.Context, number int) (scenarios.Record, error
 	request := c.scheduler.Hold(number, explore.Command{Text: "request", Shape: "request", Role: explore.Request})
 	request.Await()
 	request.Answer("", "")
+	c.matcher.begin()
 
 	p, began := c.planned[number-1], time.Now()
 	answer, err := load.Resend(0, func() (load.Answer, error) { return p.approach.Claim(ctx, p.Claim) })
@@ -151,10 +152,16 @@ func (c *claims) claim(ctx context.Context, number int) (scenarios.Record, error
 	return record, errors.New(redact.Excerpt(c.tidy(err.Error())) + "; check that the service is up")
 }
 
-func (c *claims) ended(ctx context.Context, steps []*explore.Step) {
+func (c *claims) ended(ctx context.Context, tried *explore.Ordering) {
 	c.Proxy.Handle(nil)
-	for _, step := range steps { // the claims' replies may have brought more secrets
+	for _, step := range tried.Steps { // the claims' replies may have brought more secrets
 		step.Text, step.Reply = c.tidy(step.Text), c.tidy(step.Reply)
+	}
+	if d := tried.Deadlock; d != nil {
+		d.Loser.Text = c.tidy(d.Loser.Text)
+		for i := range d.Others {
+			d.Others[i].Text = c.tidy(d.Others[i].Text)
+		}
 	}
 	if c.profile.lingers { // no audit need show such a write, and it must not land in the next sale
 		_ = retry.Sleep(ctx, lingering)

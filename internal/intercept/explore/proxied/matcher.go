@@ -22,6 +22,9 @@ type matcher struct {
 	mu         sync.Mutex
 	claimLogs  []*claimLog
 	background []proxy.Command
+	hasBegun   bool                      // a claim has been sent
+	idle       set                       // the shapes of the commands from before then
+	later      []proxy.Command           // those since then that no claim waited for, with the rest of their transactions
 	preambles  map[int64][]proxy.Command // by connection
 	owners     map[int64]int             // by transaction; 0 for one that is no claim's
 }
@@ -40,7 +43,7 @@ type claimLog struct {
 }
 
 func newMatcher(scheduler *explore.Scheduler, p profile, watching bool, users []string, mask func(string) string) *matcher {
-	m := &matcher{scheduler: scheduler, profile: p, watching: watching, mask: mask, preambles: map[int64][]proxy.Command{}, owners: map[int64]int{}}
+	m := &matcher{scheduler: scheduler, profile: p, watching: watching, mask: mask, idle: set{}, preambles: map[int64][]proxy.Command{}, owners: map[int64]int{}}
 	for _, user := range users {
 		m.claimLogs = append(m.claimLogs, &claimLog{user: user, replies: map[string]string{}, times: map[string]int{}})
 	}
@@ -66,6 +69,7 @@ func (m *matcher) take(command proxy.Command) proxy.Ticket {
 		m.owners[command.Transaction] = claim
 	}
 	if claim == 0 {
+		m.noteUnowned(command)
 		return nil
 	}
 
@@ -157,6 +161,23 @@ func (m *matcher) noteBackground(command proxy.Command) {
 	}
 }
 
+func (m *matcher) noteUnowned(command proxy.Command) {
+	switch {
+	case !m.watching:
+	case m.hasBegun:
+		m.later = append(m.later, command)
+	default:
+		m.idle[command.Shape] = true
+	}
+}
+
+// begin is called when a claim is sent.
+func (m *matcher) begin() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.hasBegun = true
+}
+
 // describe adds a command to a claim's claimLog. The first of a transaction is always a step, since it takes the snapshot.
 func (m *matcher) describe(t *claimLog, command proxy.Command, opens bool) explore.Command {
 	c := explore.Command{
@@ -186,6 +207,27 @@ func (m *matcher) answered(claim int, outcome scenarios.Outcome, took time.Durat
 	defer m.mu.Unlock()
 	t := m.claimLogs[claim-1]
 	t.isAnswered, t.outcome, t.took = true, outcome, took
+}
+
+// unowned returns a copy of what came while no claim waited for it, before the first claim and after.
+func (m *matcher) unowned() (idle set, later []proxy.Command) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.idle), slices.Clone(m.later)
+}
+
+// shapes is those of all the commands since the first claim.
+func (m *matcher) shapes() set {
+	claimLogs, _ := m.history()
+	_, commands := m.unowned()
+	for _, t := range claimLogs {
+		commands = append(commands, t.commands...)
+	}
+	shapes := set{}
+	for _, command := range commands {
+		shapes[command.Shape] = true
+	}
+	return shapes
 }
 
 // history returns a copy of what the ordering has shown.

@@ -15,6 +15,12 @@ func (s set) hasAny(items []string) bool {
 	return slices.ContainsFunc(items, func(item string) bool { return s[item] })
 }
 
+func (s set) add(items []string) {
+	for _, item := range items {
+		s[item] = true
+	}
+}
+
 // profile is what a service was seen to do with one claim at a time. Commands are known by their shapes.
 type profile struct {
 	free    set            // those that come while no claim waits for them, as a poller's do

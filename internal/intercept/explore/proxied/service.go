@@ -28,6 +28,8 @@ type Service struct {
 	Owner *sale.Owner
 	Proxy *proxy.Proxy
 
+	Unreached Unreached // known after Learn
+
 	profile    profile
 	serialRuns []*matcher // of the orderings with one claim at a time
 	watching   bool       // during one of those
@@ -55,7 +57,8 @@ func (s *Service) Learn(ctx context.Context, users []string) (*explore.Explorer,
 	}
 
 	s.profile = profileOf(s.serialRuns)
-	if len(s.profile.times) == 0 {
+	s.Unreached = s.profile.unreached(s.serialRuns)
+	if len(s.profile.times) == 0 && !s.profile.lingers && ordering.Verdict.Found.Outcomes[scenarios.Queued] == 0 {
 		return nil, nil, target.ErrNoCommand
 	}
 	return s.explorer(users, s.profile.slowest), ordering, nil

@@ -14,6 +14,9 @@ type held struct {
 func (h held) Send() { h.Await() }
 
 func (h held) Answer(reply proxy.Reply) (deliver bool) {
+	if reply.Deadlock {
+		h.LoseDeadlock()
+	}
 	h.Ticket.Answer("", h.mask(reply.Text))
 	return true
 }
@@ -34,6 +37,7 @@ func (w watched) Answer(reply proxy.Reply) (deliver bool) {
 	w.claimLog.replies[w.command.Shape] = reply.Text
 	if w.claimLog.isAnswered && w.command.Transaction == 0 { // the claim did not wait for it
 		w.matcher.noteBackground(w.command)
+		w.matcher.noteUnowned(w.command)
 	}
 	return true
 }
