@@ -57,7 +57,7 @@ func burstService(ctx context.Context, suite *cli.Suite, env *httptarget.Environ
 	if err != nil {
 		return nil, err
 	}
-	if outage := env.Proxy.Outage(context.WithoutCancel(ctx)); outage != nil {
+	if outage := env.Proxy.Reach(context.WithoutCancel(ctx)); outage != nil {
 		return lesson.CutShortBurst(suite.Command, outage), nil
 	}
 	return lesson.NewBurst(suite.Command, true, r), nil
@@ -92,7 +92,7 @@ func orderService(ctx context.Context, cfg *cli.Explain, search cli.Search, env 
 			Survives: []scenarios.Fault{},
 		},
 		OwnCommand: cfg.Service.Command,
-		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unscheduled: service.Unscheduled(), Unreached: service.Unreached,
+		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unreached: service.Unreached,
 		Rules: search.Run.Rules(job), Users: search.Claimants, Chosen: cfg.Step || cfg.Order != nil,
 		Tidy: func(text string) string { return text }, // the service has seen to that
 	}

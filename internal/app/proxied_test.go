@@ -116,7 +116,7 @@ func TestASoundStockDoesNotHideARaceForOneUser(t *testing.T) {
 	}
 
 	l = learn(t, explanation(t, "--scenario=combined --stock=1", s.flags()...))
-	if l.Broken > 0 || !strings.Contains(fmt.Sprint(l.Notes), "cannot test the limit") {
+	if l.Status != scenarios.Inconclusive || !strings.Contains(l.Reason, "cannot test the limit") {
 		t.Error(lanes(t, l))
 	}
 }
@@ -229,19 +229,6 @@ func TestAWorkerThatWaitsAtTheServerHoldsNothingUp(t *testing.T) {
 		}
 	}()
 	if l := learn(t, explanation(t, "--scenario=stock --max-orderings=5", s.flags()...)); l.IsBroken() {
-		t.Error(lanes(t, l))
-	}
-}
-
-func TestAStepThatAPollerHidesIsOwnedUpTo(t *testing.T) {
-	t.Parallel()
-	s := openRedisShop(t, checkThenTake)
-	go func() {
-		for ctx := t.Context(); ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			s.Get(ctx, "left")
-		}
-	}()
-	if l := learn(t, explanation(t, "--scenario=stock", s.flags()...)); l.Exhaustive || !strings.Contains(fmt.Sprint(l.Notes), "as a poller's do") {
 		t.Error(lanes(t, l))
 	}
 }

@@ -68,11 +68,9 @@ type Subject struct {
 	Faults  []scenarios.Fault
 	Retries int
 
-	// Own is true of a user's service. That BreaksAlone if it needs no overlap to, and
-	// has Unscheduled kinds of command that touch the sale's data and belong to no claim.
+	// Own is true of a user's service. That BreaksAlone if it needs no overlap to.
 	Own, BreaksAlone bool
 	OwnCommand       string // the command that explains that service
-	Unscheduled      int
 	Unreached        proxied.Unreached
 
 	// Chosen is true if the user gave the one ordering.
@@ -157,7 +155,7 @@ func New(s Subject, survey explore.Summary) *Lesson {
 	l := &Lesson{
 		Schema: 1, Entry: s.Entry, Claimants: s.Users, Stock: s.Rules.StockOrNil(),
 		Orderings: survey.Orderings, Broken: survey.Broken, Rules: survey.Rules, Deadlocks: survey.Deadlocks,
-		Exhaustive: !s.Chosen && survey.Exhaustive() && s.Unscheduled == 0 && !s.Unreached.Writes, Partial: survey.Interrupted,
+		Exhaustive: !s.Chosen && survey.Exhaustive() && s.Unreached == proxied.Unreached{}, Partial: survey.Interrupted,
 		Faults: append([]scenarios.Fault{}, s.Faults...), Retries: s.Retries,
 		Shown: s.orderingOf(survey.Shown), subject: s,
 	}

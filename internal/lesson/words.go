@@ -79,7 +79,6 @@ func (l *Lesson) notes(survey explore.Summary) []string {
 	if s.Own {
 		note(survey.Unanswered > survey.BrokenByDeadlock, fmt.Sprintf("In %s, a claim got an error and no answer.", english.Plural(survey.Unanswered, "ordering", "")))
 		note(s.BreaksAlone, "It breaks with one claim at a time too, so look beyond a race: does --setup make a fresh sale of this --stock?")
-		note(s.Unscheduled > 0 && !s.Chosen, "Not exhaustive: some commands on the sale's data come while no claim waits for them, as a poller's do. All that look like those passed freely.")
 		note(survey.Failure != nil, fmt.Sprint("The search ended early: ", survey.Failure, "."))
 		return notes
 	}

@@ -54,7 +54,7 @@ type Claims struct {
 	// Ended follows the last claim, and Judged the audit.
 	Ended  func(context.Context, *Ordering)
 	Judged func(context.Context)
-	// Outage is asked of a broken ordering. It returns an error if a server went down, which could explain that.
+	// Outage is asked of a broken ordering. It returns an error if a server is down, which could explain that.
 	Outage func(context.Context) error
 }
 

@@ -28,7 +28,7 @@ type Proxy struct {
 	connections  atomic.Int64
 	transactions atomic.Int64
 	mongo        mongoTransactions
-	lost         atomic.Pointer[error] // why a server could not be reached, the first time
+	lost         atomic.Pointer[error] // why a server could not be reached, the latest time
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -95,7 +95,7 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn, at *port) {
 	if err != nil {
 		if ctx.Err() == nil {
 			p.problems.report(err)
-			p.lost.CompareAndSwap(nil, &err)
+			p.lost.Store(&err)
 		}
 		_ = client.Close()
 		return
@@ -125,12 +125,15 @@ func (p *Proxy) Reach(ctx context.Context) error {
 	return nil
 }
 
-// Outage returns an error if a server is down, or was when the service tried to connect.
-func (p *Proxy) Outage(ctx context.Context) error {
-	if lost := p.lost.Load(); lost != nil {
-		return *lost
+// Watch returns a function that says why a server could not be reached for the service since now. That returns nil if it always could.
+func (p *Proxy) Watch() (outage func() error) {
+	before := p.lost.Load()
+	return func() error {
+		if latest := p.lost.Load(); latest != before {
+			return *latest
+		}
+		return nil
 	}
-	return p.Reach(ctx)
 }
 
 // Handle sets the handler of the commands that arrive from now on. With nil, they all pass.

@@ -1,17 +1,20 @@
 package http
 
 import (
+	"context"
 	"sync/atomic"
 
 	"seckill/internal/intercept"
 	"seckill/internal/intercept/proxy"
 	"seckill/internal/redact"
 	"seckill/internal/target"
+	"seckill/scenarios"
 )
 
 // Strike takes nil for no faults.
 func (s *session) Strike(gates intercept.Gates) (end func() error) {
 	var seen atomic.Bool
+	outage := s.environment.Proxy.Watch()
 	s.environment.Proxy.Handle(func(command proxy.Command) proxy.Ticket {
 		seen.Store(true)
 		if gates == nil {
@@ -25,7 +28,18 @@ func (s *session) Strike(gates intercept.Gates) (end func() error) {
 		if !seen.Load() {
 			return s.environment.Blame(target.ErrNoCommand)
 		}
-		return nil
+		return outage()
+	}
+}
+
+// Watch excuses a sale during which a database behind the proxy was down.
+func (s *session) Watch(context.Context) func(context.Context) target.Disturbance {
+	outage := s.environment.Proxy.Watch()
+	return func(context.Context) target.Disturbance {
+		if err := outage(); err != nil {
+			return target.Disturbance{Cause: err.Error(), Rules: scenarios.Rules()}
+		}
+		return target.Disturbance{}
 	}
 }
 

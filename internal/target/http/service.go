@@ -147,6 +147,7 @@ func (s *session) functions() *target.Session {
 	f.Users = &target.Users{Name: s.User, Export: s.ExportUsers, Import: s.ImportUsers}
 	if s.environment != nil && s.IsProxied() {
 		f.Proxy = &target.Proxy{Strike: s.Strike, MaskCommand: s.MaskCommand}
+		f.Watch = s.Watch
 	}
 	return f
 }

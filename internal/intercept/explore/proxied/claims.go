@@ -39,7 +39,7 @@ type planned struct {
 // source is the service's explore.Source. What comes ahead of the claims passes the proxy freely.
 func (s *Service) source(claimants []string, to *explore.Scheduler) explore.Claims {
 	c := &claims{Service: s, claimants: claimants, scheduler: to}
-	return explore.Claims{Users: c.users, Prepare: c.prepare, Claim: c.claim, Ended: c.ended, Judged: c.judged, Outage: s.Proxy.Outage}
+	return explore.Claims{Users: c.users, Prepare: c.prepare, Claim: c.claim, Ended: c.ended, Judged: c.judged, Outage: s.Proxy.Reach}
 }
 
 // userOf is the service's name for a claimant.

@@ -31,9 +31,8 @@ type profile struct {
 	decisive set
 	anyTable bool
 
-	unscheduled int           // how many of the free commands touch those
-	lingers     bool          // some of them write, perhaps for a claim that has had its reply
-	slowest     time.Duration // of the claims
+	lingers bool          // some of the free commands write, perhaps for a claim that has had its reply
+	slowest time.Duration // of the claims
 }
 
 func profileOf(serialRuns []*matcher) (p profile) {
@@ -70,14 +69,9 @@ func profileOf(serialRuns []*matcher) (p profile) {
 	p.learnTables(claimLogs, background)
 	p.anyTable = p.anyTable || p.hasUnseenWriter(claimLogs)
 
-	touching := set{}
 	for _, command := range background {
-		if p.decisive.hasAny(command.Mentions) {
-			touching[command.Shape] = true
-		}
 		p.lingers = p.lingers || command.Kind != proxy.Read
 	}
-	p.unscheduled = len(touching)
 	return p
 }
 

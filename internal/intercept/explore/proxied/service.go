@@ -82,6 +82,3 @@ func (s *Service) OneAtATime(ctx context.Context, users []string, first int) (*e
 	defer func() { s.watching = false }()
 	return s.explorer(users, explore.OrderingLimit).Try(ctx, []explore.Move{{Claim: first}})
 }
-
-// Unscheduled is how many kinds of command pass freely and yet touch the data that the claims decide by.
-func (s *Service) Unscheduled() int { return s.profile.unscheduled }
