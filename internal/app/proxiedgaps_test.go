@@ -180,16 +180,17 @@ func TestASearchThatTestsTooLittleIsNoPass(t *testing.T) {
 	}
 }
 
-// The forced claims must leave a coupon for the crowd, or else the sale tests no race.
-func TestAForcedFaultThatTakesTheLastCouponIsNoPass(t *testing.T) {
+// A script does not say whether it wrote, so a second claim must go alone to show that the first was struck in the right place.
+func TestForcedClaimsThatLeaveTheCrowdNoCouponAreNoPass(t *testing.T) {
 	t.Parallel()
-	for stock, want := range map[int]report.Verdict{1: report.Inconclusive, 5: report.Pass} {
+	const take = "if redis.call('DECR', 'left') < 0 then return 410 end redis.call('RPUSH', 'orders', ARGV[1]) return 200"
+	for stock, want := range map[int]report.Verdict{2: report.Inconclusive, 10: report.Pass} {
 		t.Run(fmt.Sprint(stock), func(t *testing.T) {
 			t.Parallel()
 			s := openRedisShop(t, func(ctx context.Context, s *redisShop, user string) int {
-				status := takeOrFail(ctx, s, user)
-				if status != http.StatusGone {
-					s.RPush(ctx, "orders", user)
+				status, err := s.Eval(ctx, take, nil, user).Int()
+				if err != nil {
+					return http.StatusInternalServerError
 				}
 				return status
 			})

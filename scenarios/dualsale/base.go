@@ -32,7 +32,7 @@ type Base struct {
 	scenario scenarios.Scenario
 	stock    int64
 
-	counter, holders, claims, stream string
+	counter, holders, claims, stream, marker string
 }
 
 // Join names the sale's keys and collection. Neither client may resend commands.
@@ -41,6 +41,7 @@ func Join(rdb redis.UniversalClient, db *mongo.Database, sale scenarios.Sale) *B
 	return &Base{
 		rdb: rdb, grants: db.Collection(mongosale.Prefix(sale) + "grants"), scenario: sale.Scenario, stock: sale.Stock,
 		counter: prefix + "issued", holders: prefix + "holders", claims: prefix + "claims", stream: prefix + "stream",
+		marker: redissale.Marker(sale),
 	}
 }
 
@@ -57,7 +58,7 @@ func (s *Base) Audit(ctx context.Context) (scenarios.Audit, error) {
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return audit, err
 	}
-	cursor, err := s.grants.Find(ctx, bson.M{})
+	cursor, err := s.grants.Find(ctx, mongosale.Records())
 	if err != nil {
 		return audit, err
 	}
@@ -82,5 +83,5 @@ func (s *Base) Empty(ctx context.Context) error {
 }
 
 func (s *Base) removeKeys(ctx context.Context) error {
-	return s.rdb.Del(ctx, s.counter, s.holders, s.claims, s.stream).Err()
+	return s.rdb.Del(ctx, s.counter, s.holders, s.claims, s.stream, s.marker).Err()
 }

@@ -3,7 +3,6 @@ package mongosale
 import (
 	"context"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"seckill/scenarios"
@@ -39,7 +38,7 @@ func (s *Base) auditCounters(ctx context.Context, issued func(counter) int64) (s
 }
 
 func each[Doc counter | grant](ctx context.Context, in *mongo.Collection, visit func(Doc)) error {
-	cursor, err := in.Find(ctx, bson.M{})
+	cursor, err := in.Find(ctx, Records())
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ type Base struct {
 	stock    int64
 	lockTTL  time.Duration
 
-	counter, lock, users, grants, holders string
+	counter, lock, users, grants, holders, marker string
 }
 
 // Join names the sale's keys. The client must not resend commands: a second
@@ -36,6 +36,7 @@ func Join(rdb redis.UniversalClient, sale scenarios.Sale) *Base {
 	return &Base{
 		rdb: rdb, scenario: sale.Scenario, stock: sale.Stock, lockTTL: cmp.Or(sale.LockTTL, scenarios.DefaultLockTTL),
 		counter: prefix + "issued", lock: prefix + "lock", users: prefix + "user:", grants: prefix + "grants", holders: prefix + "holders",
+		marker: Marker(sale),
 	}
 }
 
@@ -88,7 +89,7 @@ func (s *Base) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 
 // Remove deletes the sale's keys.
 func (s *Base) Remove(ctx context.Context) error {
-	if err := s.rdb.Del(ctx, s.counter, s.lock, s.grants, s.holders).Err(); err != nil || !s.scenario.LimitsUsers() {
+	if err := s.rdb.Del(ctx, s.counter, s.lock, s.grants, s.holders, s.marker).Err(); err != nil || !s.scenario.LimitsUsers() {
 		return err
 	}
 	return s.scanUsers(ctx, func(keys []string) error { return s.rdb.Del(ctx, keys...).Err() })

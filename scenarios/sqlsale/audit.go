@@ -19,7 +19,7 @@ func (s *Base) Audit(ctx context.Context) (audit scenarios.Audit, err error) {
 		return audit, err
 	}
 
-	rows, err := s.pool.QueryContext(ctx, s.expand("SELECT user_id FROM grants"))
+	rows, err := s.pool.QueryContext(ctx, s.expand("SELECT user_id FROM grants WHERE user_id <> ''")) // all but the marker
 	if err != nil {
 		return audit, err
 	}

@@ -16,11 +16,16 @@ import (
 func watch(node *redis.Client, sale scenarios.Sale) func(context.Context) store.LossCheck {
 	return func(ctx context.Context) store.LossCheck {
 		before := readInfo(ctx, node, "all")
+		lost := redissale.Join(node, sale).Mark(ctx)
 		return func(ctx context.Context) string {
 			if slotLeft(ctx, node, sale) {
 				return "the cluster moved the sale's slot to another node; run again when it is not resharding or failing over"
 			}
-			return readInfo(ctx, node, "all").lossSince(before)
+			isLost := lost(ctx)
+			if cause := readInfo(ctx, node, "all").lossSince(before); cause != "" || !isLost {
+				return cause
+			}
+			return "keys of the sale were deleted during it; run again when nothing else touches them"
 		}
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"seckill/internal/store/throwaway"
 	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
+	"seckill/scenarios/sqlsale"
 )
 
 // MySQL is MySQL or MariaDB.
@@ -30,7 +31,7 @@ var MySQL = kind{
 		Name: scenarios.MySQL, Title: "MySQL", Help: "`URL` of a MySQL or MariaDB database",
 		Program: "mysqld", Remedy: "put mysqld on PATH, or give --mysql=URL",
 	},
-	start: StartMySQL, parse: parseMySQL, version: mysqlVersion, room: mysqlRoom,
+	start: StartMySQL, parse: parseMySQL, join: sqlsale.OnMySQL, version: mysqlVersion, room: mysqlRoom,
 }.driver()
 
 func parseMySQL(text string) (*address, error) {

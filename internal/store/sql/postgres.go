@@ -23,6 +23,7 @@ import (
 	"seckill/internal/store/throwaway"
 	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
+	"seckill/scenarios/sqlsale"
 )
 
 // Postgres is PostgreSQL.
@@ -31,7 +32,7 @@ var Postgres = kind{
 		Name: scenarios.Postgres, Title: "PostgreSQL", Help: "`URL` of a PostgreSQL database",
 		Program: "postgres", Remedy: "put postgres on PATH, or give --postgres=URL",
 	},
-	start: StartPostgres, parse: parsePostgres, version: postgresVersion, room: postgresRoom,
+	start: StartPostgres, parse: parsePostgres, join: sqlsale.OnPostgres, version: postgresVersion, room: postgresRoom,
 }.driver()
 
 func parsePostgres(url string) (*address, error) {

@@ -23,6 +23,7 @@ type kind struct {
 	store.Driver
 	start func(context.Context) (*throwaway.Server, error)
 	parse func(url string) (*address, error)
+	join  func(*sql.DB, scenarios.Sale) *sqlsale.Base
 	// version returns the server's name and version.
 	version func(context.Context, *sql.DB) (string, error)
 	// room returns how many more connections this user may open.
@@ -102,7 +103,7 @@ func (s *sqlStore) ClientsFor(_ context.Context, sale scenarios.Sale, _ bool) (*
 	return &store.SaleClients{
 		Claims: store.Client{Native: claims.DB}, Admin: store.Client{Native: s.admin.DB},
 		Prefix: prefix, Data: fmt.Sprintf("tables %s* in database %s", prefix, s.url.database),
-		Warm: s.warm, Cut: claims.sockets.Cut, Ping: claims.PingContext,
+		Warm: s.warm, Cut: claims.sockets.Cut, Ping: claims.PingContext, Watch: s.watch(sale),
 		Restart: func(ctx context.Context) error {
 			defer claims.dropIdle()
 			defer s.admin.dropIdle()
