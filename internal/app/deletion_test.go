@@ -45,16 +45,20 @@ func TestDeletedKeysAccuseNobody(t *testing.T) {
 	t.Parallel()
 	server := testenv.Redis(t)
 	rdb := redisClient(t, server)
-	testDeletions(t, "--redis="+server.URL, "keys of the sale were deleted", []deletion{
+	remove := func(pattern string) {
+		if keys := rdb.Keys(t.Context(), pattern).Val(); len(keys) > 0 {
+			rdb.Del(t.Context(), keys...)
+		}
+	}
+	const cause = "keys of the sale were deleted"
+	testDeletions(t, "--redis="+server.URL, cause, []deletion{
 		{"--scenario=per-user --strategy=atomic", "*"},
 		{"--scenario=combined --stock=10 --strategy=atomic", "*"},
 		{"--scenario=stock --stock=10 --strategy=atomic", "issued"},
-		{"--scenario=combined --stock=10 --lua=../../examples/right.lua", "*"},
-	}, func(pattern string, sale scenarios.Sale) {
-		for _, key := range rdb.Keys(t.Context(), redissale.Prefix(sale)+pattern).Val() {
-			rdb.Del(t.Context(), key)
-		}
-	})
+	}, func(pattern string, sale scenarios.Sale) { remove(redissale.Prefix(sale) + pattern) })
+
+	script := configure(t, "--scenario=stock --c=8 --n=400 --lua=../../examples/right.lua --redis="+server.URL)
+	excused(t, at(script, 20, func() { remove("seckill:*") }), cause)
 	if left := rdb.Keys(t.Context(), "*").Val(); len(left) > 0 {
 		t.Errorf("keys left: %v", left)
 	}

@@ -94,6 +94,10 @@ func (s *sender) sendInTurn(sending context.Context, a *arrival) (ended *Ended, 
 func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 	s.countIn()
 	defer s.inFlight.Add(-1)
+	var admitted *fault.Claim
+	if s.faults != nil { // a claim that the faults hold back is not yet sent, and overlaps no other
+		admitted = s.faults.Admit(s.deadlines.parent, a.turn, a.Claim.Claim)
+	}
 	sent := time.Since(s.gate.opened)
 	if a.Paired || a.turn < s.firstWave {
 		// On one CPU a local server can answer before the others that were released have woken.
@@ -106,7 +110,7 @@ func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 		answer, err = send(s.deadlines.at(s.gate.opened.Add(sent)), a.Claim.Claim)
 		answer.Outcome = unknownUnlessFailed(answer.Outcome, err)
 	} else {
-		answer, err = s.sendAmidFaults(a, send)
+		answer, err = s.sendAmidFaults(admitted, a, send)
 	}
 
 	ended := spareEndeds.Get().(*Ended)
@@ -158,9 +162,8 @@ func (s *sender) countIn() {
 	}
 }
 
-// sendAmidFaults gives each attempt a whole time-out, which does not run while the faults hold a claim back.
-func (s *sender) sendAmidFaults(a *arrival, send Func) (answer Answer, err error) {
-	claim := s.faults.Admit(s.deadlines.parent, a.turn, a.Claim.Claim)
+// sendAmidFaults gives each attempt a whole time-out.
+func (s *sender) sendAmidFaults(claim *fault.Claim, a *arrival, send Func) (answer Answer, err error) {
 	defer func() { claim.End(answer.Outcome) }()
 	return Resend(s.retries, func() (attempt Answer, err error) {
 		err = claim.Attempt(func() context.Context { return s.deadlines.at(time.Now()) }, func(ctx context.Context) (err error) {
