@@ -150,7 +150,7 @@ func TestLessonStepsInChromium(t *testing.T) {
 	check(t, lesson.HTML(&page, learn(t, explanation(t, "--redis="+testenv.Redis(t).URL))))
 	const probe = `all => {
 		const seen = selector => all(selector).filter(e => e.checkVisibility()).length;
-		const after = move => (move(), [seen(".step"), seen(".wrong"), seen("#moral")].join(""));
+		const after = move => (move(), [seen(".step"), seen(".wrong"), seen("#conclusion")].join(""));
 		const click = id => () => document.getElementById(id).click();
 		const right = () => dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}));
 		return [() => {}, click("next"), right, click("all"), right, click("back")].map(after).concat(all("[src], [href]").length);
