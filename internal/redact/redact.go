@@ -1,59 +1,103 @@
-// Package redact makes text from users, drivers and servers fit to print.
+// Package redact is the one policy for secrets, and makes text from users, drivers and servers fit to print.
+//
+// A secret is told by its name (policy.go), by its form (find.go), or by being known: the
+// user gave it, or a session received it. Each function here applies that to one source of text.
 package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"unicode"
 )
 
-const (
-	mask = "***"
+// Mask stands in a secret's place.
+const Mask = "***"
 
-	// longest is how many characters of a foreign message are worth showing.
-	longest = 300
-)
+// Secrets masks a reply or an error. What only looks random stays, since it is most often an id.
+func Secrets(text string, known ...[]string) string {
+	isLabel := func(s Secret) bool { // as in {"key": "sold_out"}
+		return s.Name == "key" && !strings.ContainsAny(text[s.Start:s.End], "0123456789")
+	}
+	return hide(text, slices.DeleteFunc(named(text), isLabel), findAll(text, credentials), occurrences(text, known))
+}
+
+// Own masks text that comes from the user's side, such as a command's stderr. There, what looks random is taken for a key.
+func Own(text string, known ...[]string) string {
+	return hide(text, inOwnText(text), occurrences(text, known))
+}
 
 var (
-	userinfo   = regexp.MustCompile(`://.*@`)
-	login      = regexp.MustCompile(`[^\s"/]*:[^\s"]*@`) // of a URL without its scheme
-	parameter  = regexp.MustCompile(`(?i)((?:password|token|secret)(?:[=:]|"\s*:\s*"))[^&\s"]+`)
-	secretHint = regexp.MustCompile(`(?i)@|pass|token|secret`)
+	recordID = regexp.MustCompile(`^(?:` + uuid.String() + `|[[:xdigit:]]{24})$`) // a UUID, or MongoDB's ObjectId
+	anyValue = form{pattern: regexp.MustCompile(`([\w+/-]{8,})=?`), except: regexp.MustCompile(`^\d{4}-\d\d-\d\d|^\d+$|^\D+=$`)}
 )
 
-// HasSecret reports whether a URL may hold a password or a token.
-func HasSecret(url string) bool { return secretHint.MatchString(url) }
-
-// Secrets masks the given secrets, and the credentials of any URL.
-func Secrets(text string, secrets ...string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, mask)
+// Stored masks a service's command to its database, or the reply to that command, where values have no names.
+// What looks random is masked, except for a record's id. If the command or the reply speaks of a token or a session, that is too.
+func Stored(command, text string) string {
+	keys := randomWord
+	keys.only = func(word string) bool { return looksRandom(word) && !recordID.MatchString(word) }
+	if slices.ContainsFunc(fieldName.FindAllString(command+" "+text, -1), isTokenName) {
+		keys = anyValue
+		keys.only = func(word string) bool {
+			return looksRandom(word) || IsSecret("", word) && (text != command || mixed.MatchString(word))
 		}
 	}
-	text = parameter.ReplaceAllString(text, "${1}"+mask)
-	if userinfo.MatchString(text) {
-		return userinfo.ReplaceAllString(text, "://"+mask+"@")
-	}
-	return login.ReplaceAllString(text, mask+"@")
+	return hide(text, keys.find(text), cardNumber.find(text))
 }
 
-// Printable turns text into one line that cannot control a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
+// isTokenName leaves out the keys of SQL.
+func isTokenName(name string) bool { return NamesSecret(name) && !strings.EqualFold(name, "key") }
+
+// A piece is long enough to be worth stealing, or was cut short.
+var piece = regexp.MustCompile(`([\w+/-]{12,}|[\w+/-]{4,}…)`)
+
+// Pieces masks the words of text that are parts of known secrets, as a session's id is of its signed cookie.
+func Pieces(text string, known ...[]string) string {
+	isPart := func(word string) bool {
+		holdsIt := func(value string) bool { return strings.Contains(value, strings.TrimSuffix(word, "…")) }
+		return slices.ContainsFunc(known, func(values []string) bool { return slices.ContainsFunc(values, holdsIt) })
+	}
+	return hide(text, form{pattern: piece, only: isPart}.find(text))
+}
+
+// occurrences finds known values. A short one counts only as a whole word, and a number below 1000 not at all.
+func occurrences(text string, known [][]string) (found []Secret) {
+	for _, values := range known {
+		for _, value := range values {
+			if len(value) < 4 && strings.Trim(value, "0123456789") == "" {
+				continue
+			}
+			for start := 0; ; start++ {
+				offset := strings.Index(text[start:], value)
+				if offset < 0 {
+					break
+				}
+				start += offset
+				end := start + len(value)
+				if len(value) >= 8 || !inWord(text, start-1) && !inWord(text, end) {
+					found = append(found, Secret{Start: start, End: end})
+				}
+			}
 		}
-		return ' '
-	}, text)
+	}
+	return found
 }
 
-// Excerpt is the start of a server's message, fit for a report. It masks before
-// it cuts, since half a URL no longer looks like one.
-func Excerpt(text string) string {
-	text = strings.Join(strings.Fields(Printable(Secrets(text))), " ")
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
+func inWord(text string, i int) bool {
+	return i >= 0 && i < len(text) && ('0' <= text[i] && text[i] <= '9' || 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z')
+}
+
+// hide puts one mask in place of secrets that overlap or touch.
+func hide(text string, found ...[]Secret) string {
+	all := slices.Concat(found...)
+	slices.SortFunc(all, func(a, b Secret) int { return a.Start - b.Start })
+	var masked strings.Builder
+	done := 0
+	for i, secret := range all {
+		if i == 0 || secret.Start > done {
+			masked.WriteString(text[done:secret.Start] + Mask)
+		}
+		done = max(done, secret.End)
 	}
-	return text
+	return masked.String() + text[done:]
 }
