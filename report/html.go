@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"seckill/internal/redact"
 	"seckill/scenarios"
 )
 
@@ -33,7 +34,7 @@ func HTML(w io.Writer, r *Report) error {
 		p.Sections = append(p.Sections, sectionOf(r, results, i+1))
 	}
 	p.fold()
-	return t.Execute(w, p)
+	return t.Execute(redact.Escaping(w), p)
 }
 
 type htmlPage struct {

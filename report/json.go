@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"seckill/internal/redact"
 )
 
 // JSON writes the whole report.
 func JSON(w io.Writer, r *Report) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(redact.Escaping(w))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(r)

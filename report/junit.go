@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"seckill/internal/redact"
 	"seckill/scenarios"
 )
 
@@ -79,7 +80,7 @@ func JUnit(w io.Writer, r *Report) error {
 
 	text, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err == nil {
-		_, err = io.WriteString(w, xml.Header+string(text)+"\n")
+		_, err = io.WriteString(redact.Escaping(w), xml.Header+string(text)+"\n")
 	}
 	return err
 }

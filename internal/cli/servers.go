@@ -18,7 +18,7 @@ func serverRows() map[scenarios.Backend]setting[string] {
 	for _, driver := range drivers.All {
 		r := row{
 			name: string(driver.Name), help: driver.Help, group: serversGroup, scope: builtIn,
-			fromEnv: true, secret: redact.HasSecret, check: anything,
+			fromEnv: true, secret: redact.URLHasSecret, check: anything,
 		}
 		if driver.Name == drivers.Redis.Name { // scripts run there too
 			r.scope = onStores
@@ -40,7 +40,7 @@ func podServerRows() map[scenarios.Backend]setting[string] {
 func podAddress(server string) setting[string] {
 	return text(row{
 		name: "worker-" + server, help: fmt.Sprintf("the pods' `address` for --%s, if it differs", server),
-		group: workersGroup, scope: withPods, fromEnv: true, secret: redact.HasSecret, check: anything,
+		group: workersGroup, scope: withPods, fromEnv: true, secret: redact.URLHasSecret, check: anything,
 	}, "")
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 	"time"
 
@@ -141,9 +140,9 @@ var (
 		help: "the request's `method`"}, "POST")
 	headers = texts(row{name: "header", short: "H", group: serviceGroup, scope: onService, secret: always, mapping: true,
 		help: "a request `header`, as 'Name: value'; repeatable"})
-	data = texts(row{name: "data", short: "d", group: serviceGroup, scope: onService, secret: hasSecretParameter,
+	data = texts(row{name: "data", short: "d", group: serviceGroup, scope: onService, secret: dataHasSecret,
 		path: pathAfterAt, whole: true, check: anything, help: "the request's body, as `text` or @file: JSON, or else a form"})
-	rawData = texts(row{name: "data-raw", group: serviceGroup, scope: onService, secret: hasSecretParameter,
+	rawData = texts(row{name: "data-raw", group: serviceGroup, scope: onService, secret: dataHasSecret,
 		whole: true, exact: true, check: anything, help: "the same `text`, where a leading @ names no file"})
 	cookies = texts(row{name: "cookie", short: "b", group: serviceGroup, scope: onService, secret: always,
 		check: like(`=`, "'session=abc; theme=dark'; a file of cookies is not read"), help: "`cookies` to send, as 'a=1; b=2'"})
@@ -177,7 +176,7 @@ var (
 	settle = span(row{name: "settle", group: serviceGroup, scope: onOwnCode,
 		help: "wait this long before the audit, up to 1h"}, 0, 0, time.Hour)
 
-	proxies = texts(row{name: "proxy", group: serviceGroup, scope: onService, topLevel: true, secret: routeSecret.MatchString,
+	proxies = texts(row{name: "proxy", group: serviceGroup, scope: onService, topLevel: true, secret: redact.URLHasSecret,
 		help: "stand between your service and a database, as `PORT=URL`, for explain or --fault; repeatable"})
 	start = text(row{name: "start", group: serviceGroup, scope: onService, topLevel: true, secret: always, command: true,
 		help: "a shell `command` that runs your service; seckill waits for it, and stops it at the end"}, "")
@@ -211,7 +210,7 @@ var (
 	workers = number(row{name: "workers", group: workersGroup,
 		help:     "divide each sale among this many processes, up to 256: on this machine, or pods with --image",
 		compared: func(s report.Settings) string { return fmt.Sprint(s.Workers) }}, 0, 1, mostWorkers)
-	rendezvous = text(row{name: "rendezvous", group: workersGroup, scope: withWorkers, fromEnv: true, secret: redact.HasSecret,
+	rendezvous = text(row{name: "rendezvous", group: workersGroup, scope: withWorkers, fromEnv: true, secret: redact.URLHasSecret,
 		check: anything, help: "`URL` of the Redis where the workers meet (default: --redis)"}, "")
 	workerTimeout = span(row{name: "worker-timeout", group: workersGroup, scope: withWorkers,
 		help: "how long the workers may take to start, from 1s to 1h"}, 2*time.Minute, time.Second, time.Hour)
@@ -239,11 +238,8 @@ func condition(outcome scenarios.Outcome, meaning string) setting[[]string] {
 		help: "a reply that meets this `CONDITION` is " + meaning})
 }
 
-// routeSecret lets a URL be shown that has only a user's name.
-var routeSecret = regexp.MustCompile(`(?i)://.*:.*@|pass|token|secret`)
-
 func always(string) bool { return true }
 
-func urlHasSecret(url string) bool { return strings.Contains(url, "@") || hasSecretParameter(url) }
+func urlHasSecret(url string) bool { return redact.URLHasSecret(request.Literal(url)) }
 
-func hasSecretParameter(text string) bool { return redact.Parameters(request.Literal(text)) != nil }
+func dataHasSecret(text string) bool { return redact.HasSecret(request.Literal(text)) }

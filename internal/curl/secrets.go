@@ -7,40 +7,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"seckill/internal/redact"
 )
 
-// secretName matches the name of a header or a field whose value is likely a secret.
-const secretName = `(?:[\w.\[\]%-]*(?:` +
-	`(?:passw|passphrase|passcode|pwd|token|secret|authoriz|authenti|signature|session|sessid|jwt|credential|` +
-	`[cx]srf|cookie|nonce|card_?number)[\w.\[\]%-]*|(?:pass|key|auth|sig|sign|sid|sess|otp|cvv|cvc)(?:\]|%5D)?)|pin|pw)`
-
-// field compiles a pattern whose first group is a name, and whose second is its value.
-func field(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)` + strings.Replace(pattern, "NAME", "("+secretName+")", 1))
-}
-
 var (
-	secretHeader = field(`^NAME$`)
-	authScheme   = regexp.MustCompile(`(?i)^(Bearer|Basic|Token) +`)
-	cookiePair   = regexp.MustCompile(`([^=; ]+)=([^;]+)`)
-	urlPassword  = regexp.MustCompile(`^(?:\w+://)?[^:/?#]*:([^/?#]+)@`)
-	urlToken     = regexp.MustCompile(`^\w+://([^:/?#]+):?@`)
-	webToken     = regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*`)
-
-	// opaque is a header's value that looks like a key, whatever the header is called.
-	opaque = regexp.MustCompile(`^[\w+=.-]{24,}$`)
-
-	formField   = field(`(?:^|[?&#;])NAME=([^&]+)`)
-	quotedQuery = field(`[?&]NAME=([^&"\\]+)`) // of a URL in JSON
-	otherFields = []*regexp.Regexp{
-		field(`"NAME"\s*:\s*"((?:[^"\\]|\\.)+)"`),
-		field(`"NAME"\s*:\s*(-?\d[\d.]*|\[[^][]+\])`),
-		field(`\bNAME(?:\\")?\s*:\s*\\"(.*?)\\"`),                  // JSON or GraphQL in a JSON string
-		field(`%22NAME%22(?:%3A|:)(?:%20|\+)*%22(.*?)%22`),         // JSON in a form or a query
-		field(`name="NAME"\r?\n(?:[^\r\n]+\r?\n)*\r?\n([^\r\n]+)`), // multipart
-		field(`<(?:\w+:)?NAME(?:\s[^<>]*)?>([^<]+)</`),
-	}
-	notInName = regexp.MustCompile(`[^A-Z0-9]+`)
+	authScheme = regexp.MustCompile(`(?i)^(Bearer|Basic|Token) +`)
+	cookiePair = regexp.MustCompile(`([^=; ]+)=([^;]+)`)
+	notInName  = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
 // shortestEcho is the length from which a secret is also looked for where no name marks it.
@@ -66,7 +40,7 @@ func hideSecrets(src *source, requests []*request) []string {
 		t.keepPasted(*part)
 	}
 	for _, r := range requests {
-		t.hideInURL(&r.URL)
+		r.URL.Text = t.hideFields(r.URL)
 		t.hideInUser(&r.User)
 		for i := range r.Headers {
 			t.hideInHeader(&r.Headers[i])
@@ -123,15 +97,6 @@ func (t *secretTable) freeName(name string) string {
 	return free
 }
 
-func (t *secretTable) hideInURL(url *word) {
-	for _, login := range []*regexp.Regexp{urlPassword, urlToken} {
-		url.Text = replaceLastGroup(login, url.Text, func(groups []string) string {
-			return t.hide(word{groups[1], url.line}, "password", "the password in the URL")
-		})
-	}
-	url.Text = t.hideFields(*url)
-}
-
 func (t *secretTable) hideInUser(user *word) {
 	name, password, found := strings.Cut(user.Text, ":")
 	switch {
@@ -146,13 +111,12 @@ func (t *secretTable) hideInUser(user *word) {
 func (t *secretTable) hideInHeader(header *word) {
 	name, value, _ := strings.Cut(header.Text, ":")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	looksLikeKey := opaque.MatchString(value) && strings.ContainsAny(value, "0123456789") && !isPublic(name)
 	switch {
-	case value == "":
+	case value == "" || redact.IsPlainHeader(name):
 		return
 	case strings.EqualFold(name, "Cookie"):
 		value = t.hideCookies(word{value, header.line})
-	case secretHeader.MatchString(name) || looksLikeKey:
+	case redact.NamesSecret(name) || redact.LooksLikeKey(withoutReferences(value)):
 		scheme := authScheme.FindString(value)
 		what := "the value of " + name
 		if scheme != "" {
@@ -165,34 +129,31 @@ func (t *secretTable) hideInHeader(header *word) {
 	header.Text = name + ": " + value
 }
 
-func isPublic(header string) bool {
-	return strings.EqualFold(header, "Host") || strings.EqualFold(header, "User-Agent")
-}
-
 // hideCookies makes one variable of them all, unless the user has already set some apart.
 func (t *secretTable) hideCookies(cookies word) string {
 	if !reference.MatchString(cookies.Text) {
 		return t.hide(cookies, "cookie", "all the cookies")
 	}
-	return replaceLastGroup(cookiePair, cookies.Text, func(groups []string) string {
-		return t.hide(word{groups[2], cookies.line}, groups[1], "the value of the cookie "+groups[1])
+	return cookiePair.ReplaceAllStringFunc(cookies.Text, func(pair string) string {
+		name, value, _ := strings.Cut(pair, "=")
+		return name + "=" + t.hide(word{value, cookies.line}, name, "the value of the cookie "+name)
 	})
 }
 
+// withoutReferences has a * for each byte of a variable or a placeholder, which is thus never a secret itself.
+func withoutReferences(text string) string {
+	return reference.ReplaceAllStringFunc(text, func(written string) string { return strings.Repeat("*", len(written)) })
+}
+
 func (t *secretTable) hideFields(part word) string {
-	query := formField
-	if startsAsJSON(part.Text) {
-		query = quotedQuery
+	var text strings.Builder
+	done := 0
+	for _, secret := range redact.Find(withoutReferences(part.Text)) {
+		value := word{part.Text[secret.Start:secret.End], part.line}
+		text.WriteString(part.Text[done:secret.Start] + t.hide(value, secret.Name, "the "+secret.Name+", as it is written"))
+		done = secret.End
 	}
-	text := part.Text
-	for _, pattern := range append([]*regexp.Regexp{query}, otherFields...) {
-		text = replaceLastGroup(pattern, text, func(groups []string) string {
-			return t.hide(word{groups[2], part.line}, groups[1], "the value of "+groups[1]+", as it is written")
-		})
-	}
-	return webToken.ReplaceAllStringFunc(text, func(token string) string {
-		return t.hide(word{token, part.line}, "jwt", "the token that begins with eyJ")
-	})
+	return text.String() + part.Text[done:]
 }
 
 // echoes replaces the secrets found so far, the longest first.
@@ -209,20 +170,4 @@ func (t *secretTable) echoes() *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
-}
-
-// replaceLastGroup replaces the last group of each match, and keeps the rest of it.
-func replaceLastGroup(pattern *regexp.Regexp, text string, replace func(groups []string) string) string {
-	var replaced strings.Builder
-	done := 0
-	for _, spans := range pattern.FindAllStringSubmatchIndex(text, -1) {
-		var groups []string
-		for span := range slices.Chunk(spans, 2) {
-			groups = append(groups, text[span[0]:span[1]])
-		}
-		start, end := spans[len(spans)-2], spans[len(spans)-1]
-		replaced.WriteString(text[done:start] + replace(groups))
-		done = end
-	}
-	return replaced.String() + text[done:]
 }

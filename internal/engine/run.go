@@ -53,7 +53,11 @@ func checkMemory(run *spec.Run) error {
 	if run.Fleet != nil && run.Fleet.Cluster != nil {
 		return nil // each pod checks its own share
 	}
-	return limits.CheckMemory(run.Clients(), min(run.Backlog, run.Claims), max(run.Workers, 1), run.Names.Fill)
+	processes := max(run.Workers, 1)
+	if err := limits.CheckMemory(run.Clients(), min(run.Backlog, run.Claims), processes, run.Names.Fill); err != nil {
+		return err
+	}
+	return limits.CheckSessions(run.Sessions(), run.Clients(), processes)
 }
 
 // runner does one of a suite's runs.

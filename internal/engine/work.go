@@ -35,6 +35,9 @@ func (w *worker) open(ctx context.Context, opening fleet.Opening) (err error) {
 	if err := limits.CheckMemory(int64(load.Clients), w.share.Of(min(run.Backlog, run.Claims)), 1, run.Names.Fill); err != nil {
 		return err
 	}
+	if err := limits.CheckSessions(w.share.Of(run.Sessions()), int64(load.Clients), 1); err != nil {
+		return err
+	}
 	w.owner.Run = run
 	if w.owner.Target, err = w.opener(run, load, console.Console{Out: io.Discard}); err != nil {
 		return err

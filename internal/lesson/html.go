@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"seckill/internal/redact"
 	"seckill/scenarios"
 )
 
@@ -23,7 +24,7 @@ func HTML(w io.Writer, l *Lesson) error {
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, l)
+	return t.Execute(redact.Escaping(w), l)
 }
 
 // crowded reports whether a column for each claim would be too narrow on a phone.

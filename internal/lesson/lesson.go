@@ -195,7 +195,7 @@ func (s Subject) fix() *catalogue.Entry {
 
 // JSON writes the whole lesson.
 func JSON(w io.Writer, l *Lesson) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(redact.Escaping(w))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(l)

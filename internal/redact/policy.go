@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ var names = []struct {
 	class          class
 	parts, endings []string
 }{
-	{ordinary, strings.Fields("error exception message"), nil}, // as in TokenError and messageKey
+	{ordinary, strings.Fields("error exception message idempoten"), nil}, // as in TokenError, messageKey and Idempotency-Key
 	{
 		password,
 		strings.Fields("passw passphrase passcode pwd secret cardnumber securitycode"),
@@ -29,32 +30,75 @@ var names = []struct {
 	{
 		token,
 		strings.Fields("token authorization authentication signature session sessid jwt credential csrf xsrf cookie nonce " +
-			"apikey appkey accesskey authkey privatekey"),
+			"apikey appkey accesskey authkey privatekey authmechanismproperties"),
 		strings.Fields("key auth oauth sig sign sid sess"),
 	},
 }
 
-var (
-	wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	brackets   = strings.NewReplacer("%5B", "[", "%5D", "]")
-)
-
+// classOf uses no pattern, since it is asked about each word of a text.
 func classOf(name string) class {
-	words := wordInName.FindAllString(brackets.Replace(name), -1)
-	if words == nil {
-		return ordinary
+	if strings.Contains(name, "%5") {
+		name = brackets.Replace(name)
 	}
-	joined, last := strings.ToLower(strings.Join(words, "")), strings.ToLower(words[len(words)-1])
+	letters, lastWord := make([]byte, 0, 32), 0
+	for i := range len(name) {
+		if !isLetter(name[i]) {
+			continue
+		}
+		if i > 0 && (!isLetter(name[i-1]) || name[i-1] >= 'a' && name[i] <= 'Z') {
+			lastWord = len(letters)
+		}
+		letters = append(letters, toLower(name[i]))
+	}
+
+	joined := string(letters)
 	for _, kind := range names {
-		if containsAny(joined, kind.parts) || slices.Contains(kind.endings, last) {
+		hasPart := slices.ContainsFunc(kind.parts, func(part string) bool { return strings.Contains(joined, part) })
+		if hasPart || slices.Contains(kind.endings, joined[lastWord:]) {
 			return kind.class
 		}
 	}
 	return ordinary
 }
 
-func containsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+var brackets = strings.NewReplacer("%5B", "[", "%5D", "]")
+
+func toLower(letter byte) byte { return letter | 0x20 }
+
+func isLetter(b byte) bool { return 'a' <= toLower(b) && toLower(b) <= 'z' }
+
+func isAlphanumeric(b byte) bool { return isLetter(b) || '0' <= b && b <= '9' }
+
+// namesIn yields each word of a text that could be a field's name, after the position at which it ends.
+func namesIn(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		start := 0
+		for i := 0; i <= len(text); i++ {
+			width := 1 // of what ends the name
+			switch rest := text[i:]; {
+			case rest == "":
+			case isAlphanumeric(rest[0]) || strings.IndexByte("_.[]-", rest[0]) >= 0:
+				continue
+			case strings.HasPrefix(rest, "%5B") || strings.HasPrefix(rest, "%5D"):
+				continue
+			case strings.HasPrefix(rest, "%22"):
+				width = len("%22")
+			}
+			if i > start && !yield(i, text[start:i]) {
+				return
+			}
+			start = i + width
+		}
+	}
+}
+
+func hasName(text string, wanted func(name string) bool) bool {
+	for _, name := range namesIn(text) {
+		if wanted(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // NamesSecret reports whether a header or a field of that name is meant for a secret.
@@ -62,14 +106,16 @@ func NamesSecret(name string) bool { return classOf(name) != ordinary }
 
 // NamesPassword reports whether any word of a text is a name such as "password" or "cvc".
 func NamesPassword(text string) bool {
-	return slices.ContainsFunc(fieldName.FindAllString(text, -1), func(name string) bool { return classOf(name) == password })
+	return hasName(text, func(name string) bool {
+		return classOf(name) == password || strings.EqualFold(name, "identified") // as in SQL's IDENTIFIED BY
+	})
 }
 
 var (
 	noValue = regexp.MustCompile(`^(?i:\**|true|false|null|nil|none|undefined)$`)
 	// commonValue is a small number, a phrase, or what a reply says about a token.
 	commonValue = regexp.MustCompile(`^(?:\d{1,5}|\pL+(?: \pL+)+\.?|` +
-		`(?i:ok|yes|no|bearer|basic|valid|invalid|expired|missing|required|revoked|unknown|failed|denied))$`)
+		`(?i:ok|yes|no|bearer|basic|token|valid|invalid|expired|missing|required|revoked|unknown|failed|denied))$`)
 	mixed = regexp.MustCompile(`\d[A-Za-z]|[A-Za-z]\d`)
 )
 
@@ -95,11 +141,19 @@ func IsSecret(name, value string) bool {
 func IsSecretCookie(name, value string) bool { return len(value) >= 10 || IsSecret(name, value) }
 
 var (
-	uuid      = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
-	separator = regexp.MustCompile(`%..|[^A-Za-z0-9]`)
+	uuid       = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
+	separator  = regexp.MustCompile(`%..|[^A-Za-z0-9]`)
+	runOfAKind = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
 	// readable is a number, or words in camel case with a number at either end.
 	readable = regexp.MustCompile(`^\d{0,4}(?:[A-Z]{0,15}|[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{1,15}){0,5})\d{0,19}$`)
 )
+
+var opaque = regexp.MustCompile(`^[\w+=./-]{16,}$`)
+
+// LooksLikeKey reports whether a header's value is one as a whole, whatever the header is called.
+func LooksLikeKey(value string) bool {
+	return opaque.MatchString(value) && (looksRandom(value) || len(value) >= 24 && strings.ContainsAny(value, "0123456789"))
+}
 
 // looksRandom reports whether a word seems to be generated, as a key is, and not written by a person.
 func looksRandom(word string) bool {
@@ -109,7 +163,14 @@ func looksRandom(word string) bool {
 			unreadable += len(part)
 		}
 	}
-	return len(word) >= 16 && unreadable >= 10 || uuid.MatchString(word)
+	return len(word) >= 16 && unreadable >= 10 || uuid.MatchString(word) || isJumbled(word)
+}
+
+// isJumbled reports whether a long word changes its letters' case more often than camel case does.
+func isJumbled(word string) bool {
+	runs := runOfAKind.FindAllString(word, -1)
+	length := len(strings.Join(runs, ""))
+	return length >= 20 && length < 3*len(runs) && word != strings.ToLower(word) && word != strings.ToUpper(word)
 }
 
 var cardDigits = regexp.MustCompile(`^[2-6]\d{14,15}$`)

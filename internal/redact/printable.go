@@ -32,7 +32,7 @@ func Excerpt(text string) string {
 }
 
 // Escaping returns a writer that spells control and formatting characters as in \u202e, except for tabs
-// and line feeds. JSON reads that back as the character, and other formats show it. Each write must hold whole characters.
+// and line breaks. JSON reads that back as the character, and other formats show it. Each write must hold whole characters.
 func Escaping(w io.Writer) io.Writer { return escaping{w} }
 
 type escaping struct{ w io.Writer }
@@ -40,7 +40,7 @@ type escaping struct{ w io.Writer }
 func (e escaping) Write(p []byte) (int, error) {
 	var text strings.Builder
 	for _, r := range string(p) {
-		if unicode.IsGraphic(r) || r == '\n' || r == '\t' {
+		if unicode.IsGraphic(r) || r == '\n' || r == '\r' || r == '\t' {
 			text.WriteRune(r)
 			continue
 		}

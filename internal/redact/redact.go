@@ -1,6 +1,6 @@
 // Package redact is the one policy for secrets, and makes text from users, drivers and servers fit to print.
 //
-// A secret is told by its name (policy.go), by its form (find.go), or by being known: the
+// A secret is told by its name (policy.go), by its form (find.go), or by being known (known.go): the
 // user gave it, or a session received it. Each function here applies that to one source of text.
 package redact
 
@@ -14,12 +14,29 @@ import (
 const Mask = "***"
 
 // Secrets masks a reply or an error. What only looks random stays, since it is most often an id.
-func Secrets(text string, known ...[]string) string {
+func Secrets(text string, known ...[]string) string { return hide(text, inReply(text, known)) }
+
+func inReply(text string, known [][]string) []Secret {
 	isLabel := func(s Secret) bool { // as in {"key": "sold_out"}
 		return s.Name == "key" && !strings.ContainsAny(text[s.Start:s.End], "0123456789")
 	}
-	return hide(text, slices.DeleteFunc(named(text), isLabel), findAll(text, credentials), occurrences(text, known))
+	return slices.Concat(slices.DeleteFunc(named(text), isLabel), findAll(text, credentials), occurrences(text, known))
 }
+
+// Start is Secrets for the first bytes of a text, at a cost that does not grow with the rest.
+// It reads somewhat further, since half a secret would not be found.
+func Start(text string, length int, known ...[]string) string {
+	const further = 4 << 10 // a browser keeps no longer cookie
+	found := inReply(text[:min(len(text), length+further)], known)
+	text = text[:min(len(text), length)]
+	return hide(text, slices.DeleteFunc(found, func(s Secret) bool { return s.Start >= len(text) }))
+}
+
+// Logins masks only what is a credential by its form, such as the password of a URL.
+func Logins(text string) string { return hide(text, findAll(text, credentials)) }
+
+// Values masks only the known values.
+func Values(text string, known ...[]string) string { return hide(text, occurrences(text, known)) }
 
 // Own masks text that comes from the user's side, such as a command's stderr. There, what looks random is taken for a key.
 func Own(text string, known ...[]string) string {
@@ -36,7 +53,7 @@ var (
 func Stored(command, text string) string {
 	keys := randomWord
 	keys.only = func(word string) bool { return looksRandom(word) && !recordID.MatchString(word) }
-	if slices.ContainsFunc(fieldName.FindAllString(command+" "+text, -1), isTokenName) {
+	if hasName(command+" "+text, isTokenName) {
 		keys = anyValue
 		keys.only = func(word string) bool {
 			return looksRandom(word) || IsSecret("", word) && (text != command || mixed.MatchString(word))
@@ -54,37 +71,12 @@ var piece = regexp.MustCompile(`([\w+/-]{12,}|[\w+/-]{4,}…)`)
 // Pieces masks the words of text that are parts of known secrets, as a session's id is of its signed cookie.
 func Pieces(text string, known ...[]string) string {
 	isPart := func(word string) bool {
-		holdsIt := func(value string) bool { return strings.Contains(value, strings.TrimSuffix(word, "…")) }
+		holdsIt := func(value string) bool {
+			return strings.Contains(strings.Join(spellings(value), " "), strings.TrimSuffix(word, "…"))
+		}
 		return slices.ContainsFunc(known, func(values []string) bool { return slices.ContainsFunc(values, holdsIt) })
 	}
 	return hide(text, form{pattern: piece, only: isPart}.find(text))
-}
-
-// occurrences finds known values. A short one counts only as a whole word, and a number below 1000 not at all.
-func occurrences(text string, known [][]string) (found []Secret) {
-	for _, values := range known {
-		for _, value := range values {
-			if len(value) < 4 && strings.Trim(value, "0123456789") == "" {
-				continue
-			}
-			for start := 0; ; start++ {
-				offset := strings.Index(text[start:], value)
-				if offset < 0 {
-					break
-				}
-				start += offset
-				end := start + len(value)
-				if len(value) >= 8 || !inWord(text, start-1) && !inWord(text, end) {
-					found = append(found, Secret{Start: start, End: end})
-				}
-			}
-		}
-	}
-	return found
-}
-
-func inWord(text string, i int) bool {
-	return i >= 0 && i < len(text) && ('0' <= text[i] && text[i] <= '9' || 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z')
 }
 
 // hide puts one mask in place of secrets that overlap or touch.
@@ -99,5 +91,5 @@ func hide(text string, found ...[]Secret) string {
 		}
 		done = max(done, secret.End)
 	}
-	return masked.String() + text[done:]
+	return masked.String() + text[min(done, len(text)):]
 }

@@ -44,7 +44,7 @@ var inAnyText = []string{
 	`{"a": "{\"token\":\"«hush»\"}"}`,
 	`{ headers: { 'x-auth': '«hush»' } }`,
 	`{"cvc": «123», "pin": "«12»", "card_number": "«4242 4242»", "shipping": "post", "bypass": "yes"}`,
-	`{"refreshToken":"«cut sho»`,
+	`{"refreshToken":"«cutsho»`,
 	`<input name="csrf" type="hidden" value="«hush»"><Password>«hush»</Password>sold out</p>`,
 	"GET /a?sid=«hush»&keyword=red&user%5Bpassword%5D=«1» failed",
 	"PGPASSWORD=«hush» psql",

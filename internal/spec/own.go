@@ -35,6 +35,14 @@ type Service struct {
 // HasJourney reports whether anything is sent besides the claims and their polls.
 func (s *Service) HasJourney() bool { return s != nil && len(s.Login)+len(s.Before) > 0 }
 
+// Sessions is how many users of a sale have cookies and captures of their own.
+func (r *Run) Sessions() int64 {
+	if !r.Service.HasJourney() {
+		return 0
+	}
+	return r.Users()
+}
+
 // IsProxied reports whether the service reaches its databases through seckill.
 func (s *Service) IsProxied() bool { return s != nil && len(s.Proxies) > 0 }
 

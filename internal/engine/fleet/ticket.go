@@ -35,8 +35,8 @@ func NewTicket(run *spec.Run) Ticket {
 func Manifests(run *spec.Run) []string {
 	t := NewTicket(run)
 	t.Key = nil
-	if redact.HasSecret(t.Rendezvous) {
-		t.Rendezvous = "***"
+	if redact.URLHasSecret(t.Rendezvous) {
+		t.Rendezvous = redact.Mask
 	}
 	secret, job := launch.Manifests(*run.Fleet.Cluster, t.ID, t.Workers, t.JSON())
 	return []string{secret, job}

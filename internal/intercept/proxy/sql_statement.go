@@ -3,6 +3,8 @@ package proxy
 import (
 	"regexp"
 	"strings"
+
+	"seckill/internal/redact"
 )
 
 // sqlLimit is how much of a query's text is read. A longer one counts as a Write of unknown tables.
@@ -18,7 +20,7 @@ type statement struct {
 // parse leaves out the statements that only prepare or close another. The parameters are written as SQL.
 func (d dialect) parse(sql string, parameters []string) (statements []statement) {
 	read := sql[:min(len(sql), sqlLimit)]
-	secret := secretName.MatchString(read)
+	secret := redact.NamesPassword(read)
 	for _, tokens := range d.statements(read) {
 		if tokens[0].is("deallocate") || tokens[0].is("prepare") && !tokenAt(tokens, 1).is("transaction") {
 			continue

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -16,22 +15,17 @@ const (
 	valueLength   = 80
 )
 
-const hidden = "***"
+const hidden = redact.Mask
 
 // scanLimit is how many bytes of a value are searched for secrets. Far fewer are ever shown.
 const scanLimit = 4096
 
-var (
-	secretName  = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|identified`)
-	urlPassword = regexp.MustCompile(`(://[^/\s:]*:)\S*@`)
-)
-
 // namesSecret reports whether text has a word such as "password".
-func namesSecret(text string) bool { return secretName.MatchString(text[:min(len(text), scanLimit)]) }
+func namesSecret(text string) bool { return redact.NamesPassword(text[:min(len(text), scanLimit)]) }
 
 // oneLine makes text fit to print, and cuts it to a length.
 func oneLine(text string, length int) string {
-	text = urlPassword.ReplaceAllString(text[:min(len(text), scanLimit)], "${1}"+hidden+"@")
+	text = redact.Logins(text[:min(len(text), scanLimit)])
 	text = strings.Join(strings.Fields(redact.Printable(text)), " ")
 	return cut(text, length)
 }

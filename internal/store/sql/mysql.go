@@ -43,7 +43,11 @@ func parseMySQL(text string) (*address, error) {
 	if err != nil {
 		return nil, store.Malformed(text, errors.Unwrap(err), form)
 	}
-	config, err := mysql.ParseDSN("/?" + u.RawQuery)
+	options, err := takeLogin(u)
+	if err != nil {
+		return nil, err
+	}
+	config, err := mysql.ParseDSN("/?" + options)
 	if err != nil {
 		return nil, store.Malformed(text, err, form)
 	}
@@ -70,6 +74,33 @@ func parseMySQL(text string) (*address, error) {
 		return mysql.NewConnector(own)
 	}
 	return &address{host: config.Addr, database: config.DBName, password: config.Passwd, connector: connector}, nil
+}
+
+// takeLogin moves a user and a password from the query, where JDBC has them, to the URL's log-in.
+// It returns the other options as they were written. The driver would send those that it does not know in a SET.
+func takeLogin(u *url.URL) (string, error) {
+	user := u.User.Username()
+	password, _ := u.User.Password()
+	var options []string
+	for option := range strings.SplitSeq(u.RawQuery, "&") {
+		name, value, _ := strings.Cut(option, "=")
+		var err error
+		switch strings.ToLower(name) {
+		case "user", "username":
+			user, err = url.QueryUnescape(value)
+		case "password":
+			password, err = url.QueryUnescape(value)
+		case "strict": // the driver panics on it
+			return "", errors.New("the driver has no option strict; remove it, or give sql_mode=TRADITIONAL")
+		default:
+			options = append(options, option)
+		}
+		if err != nil {
+			return "", fmt.Errorf("the URL's %s is malformed; write a %% in it as %%25", name)
+		}
+	}
+	u.User = url.UserPassword(user, password)
+	return strings.Join(options, "&"), nil
 }
 
 func mysqlVersion(ctx context.Context, db *sql.DB) (version string, err error) {

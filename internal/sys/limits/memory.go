@@ -13,6 +13,9 @@ const (
 	// arrivalsInAClient is how many arrivals in a backlog take as much.
 	arrivalsInAClient = 100
 
+	// sessionsInAClient is how many users with a cookie and a token each take as much.
+	sessionsInAClient = 10
+
 	// reservedBytes fits in the heap that Go reserves at start-up, so it is never refused.
 	reservedBytes = 32_000_000
 )
@@ -37,6 +40,16 @@ func CheckMemory(clients, backlog int64, processes int, fill func(string) string
 			"lower --backlog", humanize.Comma(clients), humanize.Comma(backlog), humanize.Bytes(uint64(both*clientBytes)))
 	}
 	return nil
+}
+
+// CheckSessions says so if the sessions of that many users of a journey would not fit in memory beside the clients.
+func CheckSessions(users, clients int64, processes int) error {
+	both := clients + users/sessionsInAClient
+	if checkMemory(both, processes, memoryLimits()) == nil {
+		return nil
+	}
+	return fmt.Errorf("the sessions of %s users need about %s of memory, which is more than is allowed; "+
+		"lower --claims, or raise --clicks", humanize.Comma(users), humanize.Bytes(uint64(both*clientBytes)))
 }
 
 func checkMemory(clients int64, processes int, limits []memoryLimit) error {

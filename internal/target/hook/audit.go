@@ -46,7 +46,7 @@ func (c Command) Inspect(ctx context.Context, sale scenarios.Sale, invariants []
 				continue
 			}
 			if found.Lines == 0 {
-				found.First = fmt.Sprintf("invariant %d printed '%.200s'", i+1, c.Mask(string(line[:min(len(line), enough)])))
+				found.First = fmt.Sprintf("invariant %d printed '%.200s'", i+1, c.mask(string(line[:min(len(line), enough)])))
 			}
 			found.Lines++
 		}
@@ -63,7 +63,7 @@ func (c Command) Audit(ctx context.Context, sale scenarios.Sale) (scenarios.Audi
 	audit, err := ParseAudit(printed)
 	if err != nil {
 		err = fmt.Errorf(`%w; it must print a number or {"issued": N, "holders": [...]}, and printed '%s'`,
-			err, c.Mask(string(printed[:min(len(printed), enough)])))
+			err, c.mask(string(printed[:min(len(printed), enough)])))
 	}
 	return audit, err
 }

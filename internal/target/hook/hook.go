@@ -21,7 +21,7 @@ type Command struct {
 	Limit time.Duration
 	Env   []string // as NAME=value, besides the sale's own
 
-	// Mask hides secrets in what the command printed, before it enters an error.
+	// Mask hides the sale's secrets in what the command printed. It may be nil.
 	Mask func(string) string
 }
 
@@ -53,7 +53,7 @@ func (c Command) run(ctx context.Context, sale scenarios.Sale, stdout io.Writer)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fmt.Errorf("it was still running after %v; a longer --timeout extends that", c.Limit)
 	}
-	return stderr.explain(err, c.Mask)
+	return stderr.explain(err, c.maskLog)
 }
 
 // Variables tells a command of a rich sale's rules. Items too many for one variable are left out.

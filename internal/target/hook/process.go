@@ -34,7 +34,7 @@ func (c Command) Start() (*Process, error) {
 	go func() {
 		defer close(p.exited)
 		if err := cmd.Wait(); err != nil {
-			p.failure = printed.explain(err, c.Mask)
+			p.failure = printed.explain(err, c.maskLog)
 		}
 	}()
 	return p, nil

@@ -2,25 +2,28 @@ package http
 
 import (
 	"cmp"
-	nethttp "net/http"
-	"net/http/cookiejar"
+	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
 )
 
 // browser is one user's session in a journey. The user's clicks share it, as a browser's tabs do.
-// A nil browser has no cookies and no secrets.
+// A sale may have millions, so it holds no map.
 type browser struct {
-	jar      *cookiejar.Jar
-	captured map[string]string // by the log-in; only read after it
+	captures []namedValue // of the log-in; only read after it
 
-	mu      sync.Mutex
-	secrets []string
+	mu     sync.Mutex
+	jar    jar
+	recent []namedValue // the last captures of its claims, and cookies that were replaced; they are kept to be masked
 }
+
+type namedValue struct{ name, value string }
 
 // browsers is a sale's sessions, by user.
 type browsers struct {
@@ -35,68 +38,115 @@ func (v *browsers) of(user string) *browser {
 		v.all = map[string]*browser{}
 	}
 	if v.all[user] == nil {
-		jar, _ := cookiejar.New(nil) // it never fails
-		v.all[user] = &browser{jar: jar}
+		v.all[user] = &browser{}
 	}
 	return v.all[user]
 }
 
-func (v *browsers) secrets() (all []string) {
+func (v *browser) logIn(captured map[string]string) {
+	captures := make([]namedValue, 0, len(captured))
+	for name, value := range captured {
+		captures = append(captures, namedValue{name, strings.Clone(value)}) // it may be a part of the whole reply
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	for _, each := range v.all {
-		all = append(all, each.knownSecrets()...)
-	}
-	return all
+	v.captures = captures
 }
 
-func (v *browser) keepSecret(value string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if !slices.Contains(v.secrets, value) {
-		v.secrets = append(v.secrets, request.Spellings(value)...)
-	}
-}
-
-func (v *browser) knownSecrets() []string {
+// captured returns a capture of the log-in, or nothing. A nil browser has none.
+func (v *browser) captured(name string) string {
 	if v == nil {
-		return nil
+		return ""
 	}
+	for _, c := range v.captures {
+		if c.name == name {
+			return c.value
+		}
+	}
+	return ""
+}
+
+func (v *browser) remember(c namedValue) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return slices.Clip(v.secrets)
+	v.addRecent(namedValue{c.name, strings.Clone(c.value)})
 }
 
-// cookies returns those that go to a place, as name=value.
-func (v *browser) cookies(at *url.URL) (pairs []string) {
-	for _, cookie := range v.jar.Cookies(at) {
-		value := cookie.Value
-		if cookie.Quoted {
-			value = `"` + value + `"`
-		}
-		pairs = append(pairs, cookie.Name+"="+value)
+func (v *browser) addRecent(c namedValue) {
+	const most = 32
+	if len(v.recent) == most {
+		v.recent = slices.Delete(v.recent, 0, 1)
 	}
-	return pairs
+	v.recent = append(v.recent, c)
 }
 
-// accept puts a reply's cookies in the jar, and returns them.
-func (v *browser) accept(at *url.URL, r reply.Reply) (cookies []*nethttp.Cookie) {
+const heldBackNote = "a Secure cookie is not sent back, since the URL is http:// and not on loopback; " +
+	"use https://, or capture the cookie and send it with the cookie setting"
+
+// cookies returns those that go to a place, as name=value. It also reports whether one is held back only for being Secure.
+func (v *browser) cookies(at place) (pairs []string, heldBack bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	now := time.Now()
+	for _, c := range v.jar {
+		switch {
+		case !c.isFor(at, now):
+		case c.scope.Value().secure && !at.secure:
+			heldBack = true
+		default:
+			pairs = append(pairs, c.pair)
+		}
+	}
+	return pairs, heldBack
+}
+
+// cookie returns the value of the one of that name that is for a place, or else of any other.
+func (v *browser) cookie(name string, at place) (value string, found bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, c := range v.jar {
+		if each := c.split(); each.name == name && each.value != "" {
+			if c.isFor(at, time.Now()) {
+				return each.value, true
+			}
+			value = each.value
+		}
+	}
+	return value, value != ""
+}
+
+// accept puts a reply's cookies in the jar.
+func (v *browser) accept(from place, r reply.Reply) {
 	for _, line := range r.Header.PeekAll("Set-Cookie") {
-		if cookie, err := nethttp.ParseSetCookie(string(line)); err == nil { // a browser ignores a malformed one too
-			cookies = append(cookies, cookie)
-			v.keepSecret(cookie.Value)
+		if c, ok := parseCookie(string(line), from, time.Now()); ok {
+			v.keep(c)
 		}
 	}
-	v.jar.SetCookies(at, cookies)
-	return cookies
+}
+
+func (v *browser) keep(c cookie) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	replaced := v.jar.put(c, time.Now())
+	if replaced.pair != "" && replaced.pair != c.pair {
+		v.addRecent(replaced.split())
+	}
 }
 
 // placeOf is where a request goes, as the jar sees it. The service's instances are one site.
-func (s *service) placeOf(t *request.Template, values request.Values) *url.URL {
-	origin := t.Origin
-	if slices.ContainsFunc(s.requests, func(instance *request.Template) bool { return instance.Origin.Host == origin.Host }) {
-		origin.Host = s.requests[0].Origin.Host
+func (s *service) placeOf(t *request.Template, values request.Values) place {
+	host := t.Origin.Host
+	if slices.ContainsFunc(s.requests, func(instance *request.Template) bool { return instance.Origin.Host == host }) {
+		host = s.requests[0].Origin.Host
 	}
-	// A service behind a proxy sets Secure cookies, and expects them back, even when it is reached directly.
-	return &url.URL{Scheme: "https", Host: cmp.Or(t.Host, origin.Addr()), Path: t.Path(values)}
+	given := url.URL{Host: t.Host}
+	host = strings.TrimSuffix(strings.ToLower(cmp.Or(given.Hostname(), host)), ".")
+	return place{host: host, path: t.Path(values), secure: t.Origin.TLS || isLoopback(t.Origin.Host)}
+}
+
+func isLoopback(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return strings.HasSuffix("."+strings.ToLower(host), ".localhost")
 }

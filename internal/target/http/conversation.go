@@ -3,14 +3,9 @@ package http
 import (
 	"context"
 	"fmt"
-	nethttp "net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"seckill/internal/redact"
 	"seckill/internal/target"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
@@ -28,9 +23,8 @@ type conversation struct {
 	browser  *browser // nil without a journey
 	captured map[string]string
 
-	set []*nethttp.Cookie // by the last reply
-	at  *url.URL          // where that came from
-	met bool              // it met one of the user's conditions
+	at  place // where the last request went
+	met bool  // its reply met one of the user's conditions
 }
 
 func (s *session) conversationOf(planned scenarios.Claim) conversation {
@@ -51,8 +45,8 @@ func (t *conversation) value(name string) string {
 	if value, ok := t.captured[name]; ok {
 		return value
 	}
-	if t.browser != nil && t.browser.captured[name] != "" {
-		return t.browser.captured[name]
+	if value := t.browser.captured(name); value != "" {
+		return value
 	}
 	switch {
 	case name == "claim":
@@ -75,7 +69,11 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 	var cookies []string
 	if t.browser != nil {
 		t.at = t.placeOf(template, t.value)
-		cookies = t.browser.cookies(t.at)
+		var heldBack bool
+		cookies, heldBack = t.browser.cookies(t.at)
+		if heldBack {
+			t.noteHeldBack()
+		}
 	}
 
 	var shown target.Exchange
@@ -91,7 +89,7 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 	err := t.pools[template.Origin].do(ctx, template, fill, held, func(r reply.Reply) {
 		t.noteAnswer()
 		if t.browser != nil {
-			t.set = t.browser.accept(t.at, r)
+			t.browser.accept(t.at, r)
 		}
 		t.met = false
 		read(r)
@@ -118,8 +116,8 @@ func (t *conversation) capture(captures []reply.Capture, r reply.Reply) *reply.C
 			t.captured = map[string]string{}
 		}
 		t.captured[c.Name] = value
-		if t.browser != nil {
-			t.browser.keepSecret(value)
+		if t.browser != nil && t.claimID != "" {
+			t.browser.remember(namedValue{c.Name, value})
 		}
 	}
 	return nil
@@ -132,20 +130,7 @@ func (t *conversation) find(c reply.Capture, r reply.Reply) (string, bool) {
 	if t.browser == nil {
 		return "", false
 	}
-	for _, cookie := range slices.Concat(t.set, t.browser.jar.Cookies(t.at)) {
-		if cookie.Name == c.Cookie && cookie.Value != "" {
-			return cookie.Value, true
-		}
-	}
-	return "", false
-}
-
-func (t *conversation) mask(text string) string {
-	var uncaptured []string
-	if t.browser != nil { // a log-in's reply has tokens that no capture names
-		uncaptured = redact.Parameters(text)
-	}
-	return redact.Values(text, t.secrets, t.users.secretsOf(t.user), t.browser.knownSecrets(), uncaptured)
+	return t.browser.cookie(c.Cookie, t.at)
 }
 
 // excerpt masks before it cuts, since half a token would no longer be found.
@@ -167,21 +152,4 @@ func (t *conversation) describe(r reply.Reply) target.Exchange {
 		}
 	}
 	return shown
-}
-
-var (
-	plainHeader = regexp.MustCompile(`(?i)^(host|accept[\w-]*|content-(type|length)|user-agent):`)
-	basicLogin  = regexp.MustCompile(`(?i)^(authorization: basic) .*`)
-)
-
-// maskRequest leaves the headers alone that are never a secret, though the user gave them.
-func (t *conversation) maskRequest(text string) string {
-	head, body, _ := strings.Cut(text, "\r\n\r\n")
-	lines := strings.Split(head, "\r\n")
-	for i, line := range lines {
-		if !plainHeader.MatchString(line) {
-			lines[i] = basicLogin.ReplaceAllString(t.mask(line), "$1 ***")
-		}
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + t.mask(body))
 }

@@ -35,7 +35,7 @@ func (r *Environment) Around(open target.Opener) target.Opener {
 			return open(run, load, out)
 		}
 		r.out = out
-		return openIn(r, run, load)
+		return openIn(r, run, load, out)
 	}
 }
 

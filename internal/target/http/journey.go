@@ -48,7 +48,7 @@ func (s *session) logInUser(ctx context.Context, user string) (timed []load.Step
 		}
 		timed = append(timed, load.Step{Name: st.name, Took: time.Since(began)})
 	}
-	t.browser.captured = t.captured
+	t.browser.logIn(t.captured)
 	return timed, nil
 }
 

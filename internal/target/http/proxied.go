@@ -6,7 +6,6 @@ import (
 
 	"seckill/internal/intercept"
 	"seckill/internal/intercept/proxy"
-	"seckill/internal/redact"
 	"seckill/internal/target"
 	"seckill/scenarios"
 )
@@ -51,7 +50,3 @@ func (g gated) Send() { g.Before() }
 func (g gated) Answer(reply proxy.Reply) (deliver bool) { return !g.After(reply.Commit) }
 
 func (gated) Abandon() {}
-
-func (s *session) MaskCommand(text string) string {
-	return redact.Pieces(s.Mask(text), s.secrets, s.users.secrets, s.browsers.secrets())
-}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"seckill/internal/redact"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
@@ -30,6 +30,8 @@ type site struct {
 	nextUser    int64
 	environment *Environment // nil in a worker
 
+	noteHeldBack func() // says, once, that a Secure cookie was not sent
+
 	// hunted is true if sales come in such numbers that they share their connections.
 	hunted        bool
 	shared        map[request.Origin]*client
@@ -42,11 +44,11 @@ type site struct {
 }
 
 // Open is the target.Opener of a run with a service.
-func Open(run *spec.Run, load store.Load, _ console.Console) (*target.Target, error) {
-	return openIn(nil, run, load)
+func Open(run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
+	return openIn(nil, run, load, out)
 }
 
-func openIn(env *Environment, run *spec.Run, load store.Load) (*target.Target, error) {
+func openIn(env *Environment, run *spec.Run, load store.Load, out console.Console) (*target.Target, error) {
 	s, err := compile(run.Service)
 	if err != nil {
 		return nil, err
@@ -56,6 +58,7 @@ func openIn(env *Environment, run *spec.Run, load store.Load) (*target.Target, e
 		first = lowestNumber + (first-lowestNumber)/2 // leaves room for half a billion users
 	}
 	b := &site{service: s, load: run.Load, clients: load.Clients, nextUser: first, environment: env, opened: time.Now(), hunted: run.Hunt > 0}
+	b.noteHeldBack = sync.OnceFunc(func() { out.Note(heldBackNote) })
 	return &target.Target{Reach: b.Reach, Join: b.Join, Close: b.Close}, nil
 }
 
@@ -133,7 +136,6 @@ func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (*targe
 		s.connect(b.cancel.request, b.clients)
 		files += int(min(int64(b.clients), b.load.Users()) * (b.load.Cancel.Clicks - 1))
 	}
-	s.secrets = spellings(s.secrets)
 	if b.hunted {
 		b.shared, b.sharedSecrets = s.pools, s.secrets
 	}
@@ -233,25 +235,4 @@ func (s *session) Audit(ctx context.Context) (scenarios.Audit, error) {
 
 func (s *session) Inspect(ctx context.Context) (target.Inspection, error) {
 	return s.command("").Inspect(ctx, s.about, s.Invariants)
-}
-
-// Mask hides every secret of the sale. It is too slow for each claim.
-func (s *session) Mask(text string) string {
-	return redact.Values(text, s.secrets, s.users.secrets, s.browsers.secrets())
-}
-
-// maskSetup hides the accounts that a failed set-up may have quoted, as far as
-// the file can be read.
-func (s *session) maskSetup(text string) string {
-	if s.accounts != nil {
-		s.users, _ = s.readAccounts(s.load)
-	}
-	return s.Mask(text)
-}
-
-func spellings(values []string) (all []string) {
-	for _, value := range values {
-		all = append(all, request.Spellings(value)...)
-	}
-	return all
 }

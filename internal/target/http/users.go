@@ -14,7 +14,6 @@ import (
 	"seckill/internal/redact"
 	"seckill/internal/spec"
 	"seckill/internal/target/accounts"
-	"seckill/internal/target/request"
 	"seckill/scenarios"
 )
 
@@ -24,8 +23,7 @@ type users struct {
 	roster
 	*service
 
-	byName  map[string]*accounts.Account
-	secrets []string // every account's
+	byName map[string]*accounts.Account
 }
 
 // roster is made-up numbers, or accounts from a file.
@@ -89,7 +87,6 @@ func (u *users) index() {
 	u.byName = map[string]*accounts.Account{}
 	for i := range u.Table.Accounts {
 		u.byName[u.name(int64(i))] = &u.Table.Accounts[i]
-		u.secrets = append(u.secrets, u.secretsIn(&u.Table.Accounts[i])...)
 	}
 }
 
@@ -124,7 +121,7 @@ func (u *users) secretsOf(name string) []string {
 func (u *users) secretsIn(a *accounts.Account) (secrets []string) {
 	for i, cell := range a.Cells {
 		if !slices.Contains(u.public, u.Table.Columns[i]) {
-			secrets = append(secrets, request.Spellings(cell)...)
+			secrets = append(secrets, cell)
 		}
 	}
 	return secrets

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"seckill/internal/redact"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
@@ -92,7 +91,6 @@ func join(run *spec.Run, client store.Client, sale scenarios.Sale) *script {
 		rules: run.Rules(run.Jobs[0]), prefix: prefix, stock: prefix + "stock", holders: prefix + "holders",
 		shell: hook.Command{
 			Limit: max(time.Minute, run.Timeout), Env: append(hook.Variables(run.Rich), "SECKILL_REDIS="+client.Address),
-			Mask: func(text string) string { return redact.Secrets(text) },
 		},
 	}
 }

@@ -80,18 +80,16 @@ func lines(headers []Header) string {
 	return text.String()
 }
 
-// secrets returns each header's value, whole and in parts, since a service may
-// echo only the token of "Bearer TOKEN" or one cookie of several.
+// secrets returns those that a request is written with.
 func secrets(spec Spec) (found []string) {
 	for _, h := range spec.Headers {
 		for _, literal := range placeholder.Split(h.value, -1) {
-			found = append(found, strings.TrimSpace(literal))
-			found = append(found, strings.FieldsFunc(literal, func(r rune) bool { return strings.ContainsRune(` ;,="`, r) })...)
+			found = append(found, redact.KnownInHeader(h.name, literal)...)
 		}
 	}
-	found = append(found, redact.Parameters(Literal(spec.URL))...)
+	found = append(found, redact.Known(Literal(spec.URL))...)
 	if spec.Data != nil {
-		found = append(found, redact.Parameters(Literal(*spec.Data))...)
+		found = append(found, redact.Known(Literal(*spec.Data))...)
 	}
 	return found
 }

@@ -91,15 +91,6 @@ func (t template) fill(dst []byte, values Values) []byte {
 	return dst
 }
 
-// Spellings returns the forms in which a service may echo a value that it was sent.
-func Spellings(value string) []string {
-	spellings := []string{value}
-	if inURL := url.QueryEscape(value); inURL != value {
-		spellings = append(spellings, inURL, string(inQuery(nil, value)), string(inJSONString(nil, value)), html.EscapeString(value))
-	}
-	return spellings
-}
-
 // inQuery is right for a path and a form too, since it spells a space %20.
 func inQuery(dst []byte, value string) []byte {
 	return append(dst, strings.ReplaceAll(url.QueryEscape(value), "+", "%20")...)

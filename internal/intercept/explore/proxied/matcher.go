@@ -79,7 +79,7 @@ func (m *matcher) take(command proxy.Command) proxy.Ticket {
 		return watched{m, t, command}
 	}
 	opens := command.Transaction != 0 && !continues
-	return held{m.scheduler.Hold(claim, m.describe(t, command, opens)), m.mask}
+	return held{m.scheduler.Hold(claim, m.describe(t, command, opens)), command.Text, m.mask}
 }
 
 // withPreamble makes one command of a transaction's opening and its first statement, or of a whole MULTI/EXEC.

@@ -3,12 +3,14 @@ package proxied
 import (
 	"seckill/internal/intercept/explore"
 	"seckill/internal/intercept/proxy"
+	"seckill/internal/redact"
 )
 
 // held is the proxy.Ticket of a command at the scheduler.
 type held struct {
 	*explore.Ticket
-	mask func(string) string
+	command string
+	mask    func(string) string
 }
 
 func (h held) Send() { h.Await() }
@@ -17,7 +19,7 @@ func (h held) Answer(reply proxy.Reply) (deliver bool) {
 	if reply.Deadlock {
 		h.LoseDeadlock()
 	}
-	h.Ticket.Answer("", h.mask(reply.Text))
+	h.Ticket.Answer("", h.mask(redact.Stored(h.command, reply.Text)))
 	return true
 }
 
