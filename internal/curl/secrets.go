@@ -150,7 +150,11 @@ func (t *secretTable) hideFields(part word) string {
 	done := 0
 	for _, secret := range redact.Find(withoutReferences(part.Text)) {
 		value := word{part.Text[secret.Start:secret.End], part.line}
-		text.WriteString(part.Text[done:secret.Start] + t.hide(value, secret.Name, "the "+secret.Name+", as it is written"))
+		what := "what looks like a " + secret.Name
+		if strings.Contains(part.Text[done:secret.Start], secret.Name) {
+			what = "the value of " + secret.Name + ", as it is written"
+		}
+		text.WriteString(part.Text[done:secret.Start] + t.hide(value, secret.Name, what))
 		done = secret.End
 	}
 	return text.String() + part.Text[done:]

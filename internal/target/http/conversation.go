@@ -72,7 +72,7 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 		var heldBack bool
 		cookies, heldBack = t.browser.cookies(t.at)
 		if heldBack {
-			t.noteHeldBack()
+			t.heldBack.Store(true)
 		}
 	}
 

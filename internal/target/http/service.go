@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -29,8 +28,7 @@ type site struct {
 	clients     int // of this process
 	nextUser    int64
 	environment *Environment // nil in a worker
-
-	noteHeldBack func() // says, once, that a Secure cookie was not sent
+	out         console.Console
 
 	// hunted is true if sales come in such numbers that they share their connections.
 	hunted        bool
@@ -57,8 +55,10 @@ func openIn(env *Environment, run *spec.Run, load store.Load, out console.Consol
 	if run.Hunt > 0 {
 		first = lowestNumber + (first-lowestNumber)/2 // leaves room for half a billion users
 	}
-	b := &site{service: s, load: run.Load, clients: load.Clients, nextUser: first, environment: env, opened: time.Now(), hunted: run.Hunt > 0}
-	b.noteHeldBack = sync.OnceFunc(func() { out.Note(heldBackNote) })
+	b := &site{
+		service: s, load: run.Load, clients: load.Clients, nextUser: first, environment: env, out: out,
+		opened: time.Now(), hunted: run.Hunt > 0,
+	}
 	return &target.Target{Reach: b.Reach, Join: b.Join, Close: b.Close}, nil
 }
 
@@ -102,6 +102,7 @@ type session struct {
 	pools   map[request.Origin]*client
 
 	browsers  browsers
+	heldBack  atomic.Bool           // a Secure cookie was not sent
 	lastBytes *lastBytes            // nil unless the first claims are held at their last bytes
 	show      func(target.Exchange) // nil unless the sale is traced
 }
@@ -207,6 +208,9 @@ func (s *session) Warm(ctx context.Context) error {
 func (s *session) Trace(show func(target.Exchange)) { s.show = show }
 
 func (s *session) Close() {
+	if s.heldBack.Swap(false) {
+		s.out.Note(heldBackNote)
+	}
 	if !s.hunted {
 		s.Cut()
 	}
