@@ -103,7 +103,7 @@ func TestKeysAndCardsInARequestAreNeverShown(t *testing.T) {
 		shows(0, `--url="$SECKILL_URL"`, "{SECKILL_DATA", "paid by *** at ***").hides(whole...)
 	disclosedBy(t, "seckill probe "+request()+saleOfOne, "").
 		shows(0, "/hooks/***/buy?code=***", `{"sku": "console", "number": "***", "cvc": "***", "pin": ***}`).hides(whole...)
-	disclosedBy(t, `seckill init "$CONFIG"`, "curl "+request()).
+	disclosedBy(t, `seckill init --from-curl="$CONFIG"`, "curl "+request()).
 		shows(0, "/hooks/${SERVICE_KEY}/buy?code=${SERVICE_KEY_2}", `"console", "number": "${SERVICE_CARD_NUMBER}", "cvc": "${SERVICE_CVC}"`).hides(whole...)
 
 	plain := shopOfOne(t, nil, "") + "/v2/flash-sale-2026/buy?code=SUMMER10"
@@ -144,12 +144,12 @@ func TestASecureCookieStaysOffPlainHTTP(t *testing.T) {
 	}
 	run("shop.test", "").shows(3, "a Secure cookie is not sent back", "401")
 	run("shop.test", "    capture: {sid: cookie.sid}\ncookie: sid={{sid}}\n").shows(0, "PASS")
-	run("localhost", "").shows(0, "PASS").hides("Secure")
+	run("localhost", "").shows(0, "PASS").hides("Secure cookie")
 }
 
 func TestMoreSessionsThanFitAreRefusedBeforehand(t *testing.T) {
 	t.Parallel()
 	config := fmt.Sprintf(loggingIn, shopOfOne(t, nil, loggedIn))
-	disclosedBy(t, `seckill run --config "$CONFIG" --scenario=stock --claims=1000000000 --clicks=1`, config).
+	disclosedBy(t, `seckill run --config "$CONFIG" --scenario=stock --stock=1 --claims=1000000000 --clicks=1`, config).
 		shows(2, "the sessions of 1,000,000,000 users need about 1.0 TB")
 }

@@ -122,7 +122,7 @@ func (p *probe) claim(ctx context.Context, id int64) click {
 		reading += ", by default"
 	}
 	if answer.Unique != "" {
-		reading += fmt.Sprintf("; unique is %.60q", answer.Unique)
+		reading += fmt.Sprintf("; unique is %.60q", p.owner.Session.Mask(answer.Unique))
 	}
 	p.line("  ", reading)
 	return click{answer.Outcome, answer.Cancel, p.last}

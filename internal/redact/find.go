@@ -53,11 +53,30 @@ func named(text string) (found []Secret) {
 		start, end := after+groups[0], after+groups[1]
 		start += len(schemeAtStart.FindString(text[start:end]))
 		value := text[start:end]
-		if class.hides(value) && !strings.HasPrefix(value, name+"-") { // as in SET tokens=tokens-1
+		if strings.HasSuffix(strings.ToLower(name), "cookie") && text[after] == ':' && strings.Contains(value, "=") {
+			found = append(found, cookieValues(text, start)...)
+		} else if class.hides(value) && !strings.HasPrefix(value, name+"-") { // as in SET tokens=tokens-1
 			found = append(found, Secret{name, start, end})
 		}
 	}
 	return found
+}
+
+var cookiePair = regexp.MustCompile(`^;? *[^\s=;]+=([^\s;]*)`)
+
+// cookieValues finds those of the Cookie header that begins at start. The names show which cookies were sent.
+func cookieValues(text string, start int) (found []Secret) {
+	for {
+		pair := cookiePair.FindStringSubmatchIndex(text[start:])
+		if pair == nil {
+			return found
+		}
+		found = append(found, Secret{"cookie", start + pair[2], start + pair[3]})
+		start += pair[1]
+		if !strings.HasPrefix(text[start:], ";") {
+			return found
+		}
+	}
 }
 
 // form is a way to tell a secret without a field's name. The secret is the pattern's first group.
@@ -94,7 +113,6 @@ var credentials = []form{
 	{name: "token", needs: "earer ", pattern: regexp.MustCompile(`\b[Bb]earer +([\w.~+/=-]+)`), only: isSecretUnnamed},
 	{name: "token", needs: "asic ", pattern: regexp.MustCompile(`\b[Bb]asic +([\w+/=]+)`), only: isSecretUnnamed},
 	{name: "jwt", needs: "eyJ", pattern: regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]+(?:\.[\w-]*)?)`)},
-	{name: "cookie", needs: "ookie:", pattern: regexp.MustCompile(`(?i)cookie: *([^\s=;]+=[^\s;]*(?:; *[^\s=;]+=[^\s;]*)*)`)},
 	{name: "key", needs: "PRIVATE KEY", pattern: regexp.MustCompile(`PRIVATE KEY-----\s+([^-]+)`)},
 }
 

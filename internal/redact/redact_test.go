@@ -39,7 +39,7 @@ var inAnyText = []string{
 	"authorization: Basic «YW5uOnB3» was refused",
 	"sent Bearer «abc123xyz» twice",
 	"X-Api-Key: «supersecret»",
-	"Cookie: «theme=dark; id=hush» and so on",
+	"Cookie: theme=«dark»; id=«hush» and so on",
 	`{"access_token": "«a \" b»", "token_type": "Bearer", "expires_in": 3600}`,
 	`{"a": "{\"token\":\"«hush»\"}"}`,
 	`{ headers: { 'x-auth': '«hush»' } }`,
