@@ -60,6 +60,7 @@ func (d disclosure) hides(words ...string) {
 
 // shopOfOne grants to the first claim that it admits. Every reply has the body, and that of /login has the cookies.
 func shopOfOne(t *testing.T, admits func(*http.Request) bool, body string, cookies ...string) string {
+	t.Helper()
 	var sold atomic.Bool
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {

@@ -12,8 +12,8 @@ func TestTokensThatOnlyRedisHoldsAreNotExplained(t *testing.T) {
 	t.Parallel()
 	const token, key = "550e8400-e29b-41d4-a716-446655440000", "Zx8Kq2mN4pL7vB1cD9"
 	s := openRedisShop(t, func(ctx context.Context, s *redisShop, user string) int {
-		s.GetSet(ctx, "session:last", token)
-		s.GetSet(ctx, "partner", key)
+		s.Do(ctx, "set", "session:last", token, "get")
+		s.Do(ctx, "set", "partner", key, "get")
 		return checkThenTake(ctx, s, user)
 	})
 

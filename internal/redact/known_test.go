@@ -31,9 +31,10 @@ func TestAKnownValueIsFoundHoweverItIsEscaped(t *testing.T) {
 
 func TestACutLeavesNoHalfOfASecret(t *testing.T) {
 	const text = `abc hushhush {"token": "quietly"} end`
+	whole := `abc *** {"token": "***"} end`
 	for length := range len(text) + 2 {
 		got := redact.Start(text, length, []string{"hushhush"})
-		if !strings.HasPrefix(`abc *** {"token": "***"} end`, got) || length >= len(text) && !strings.HasSuffix(got, "end") {
+		if !strings.HasPrefix(whole, got) || length >= len(text) && got != whole {
 			t.Errorf("the first %d bytes are %q", length, got)
 		}
 	}

@@ -112,7 +112,7 @@ func NamesPassword(text string) bool {
 }
 
 var (
-	noValue = regexp.MustCompile(`^(?i:\**|true|false|null|nil|none|undefined)$`)
+	noValue = regexp.MustCompile(`^(?i:\**|true|false|null|nil|none|undefined|yes\)|no\))$`) // MySQL says "(using password: YES)"
 	// commonValue is a small number, a phrase, or what a reply says about a token.
 	commonValue = regexp.MustCompile(`^(?:\d{1,5}|\pL+(?: \pL+)+\.?|` +
 		`(?i:ok|yes|no|bearer|basic|token|valid|invalid|expired|missing|required|revoked|unknown|failed|denied))$`)

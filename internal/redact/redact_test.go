@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,10 +16,8 @@ import (
 func expect(t *testing.T, mask func(string) string, texts ...string) {
 	t.Helper()
 	for _, marked := range texts {
-		text, want := strings.NewReplacer("«", "", "»", "").Replace(marked), marked
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + "***" + want[strings.Index(want, "»")+len("»"):]
-		}
+		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
+		want := regexp.MustCompile(`«[^»]*»`).ReplaceAllString(marked, "***")
 		if got := mask(text); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}
@@ -58,6 +57,7 @@ var inAnyText = []string{
 	`{"url": "https://shop.test:8443/a", "code": 4001, "email": "ann@shop.test"}`,
 	"http://shop.test:80/a@b?to=ann@shop.test postgres://ann@db/shop http://[::1]:80/@ann",
 	"invalid token: signature mismatch; TokenExpiredError: malformed; Bearer token missing; Basic authentication required",
+	"Access denied for user 'ann'@'localhost' (using password: YES)",
 	"UPDATE bucket SET tokens=tokens-1",
 	"/api/v2/flash-sale-2026-q3/createOrderFromCart/SKU-1234567890/%E4%B8%AD%E6%96%87%E4%B8%AD%E6%96%87?code=SUMMER10&at=1767225600000",
 }
