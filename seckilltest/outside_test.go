@@ -10,6 +10,7 @@ import (
 
 // The example of docs/gotest.md becomes a module outside the checkout, with the replace line of that page.
 func TestFromAnotherModule(t *testing.T) {
+	t.Parallel()
 	checkout, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)

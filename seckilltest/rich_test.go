@@ -67,6 +67,7 @@ func TestARichSalePasses(t *testing.T) {
 }
 
 func TestARichSaleFails(t *testing.T) {
+	t.Parallel()
 	type sale = seckilltest.Sale
 	seat := func(value string, err error) func(*sale) {
 		return func(s *sale) { s.Unique = func(context.Context, scenarios.Claim) (string, error) { return value, err } }

@@ -111,6 +111,7 @@ func auditing(audit scenarios.Audit, err error) func(*seckilltest.Sale) {
 }
 
 func TestAnAuditShowsLostGrants(t *testing.T) {
+	t.Parallel()
 	sale := safeSale(scenarios.Stock, 100)
 	auditing(scenarios.Audit{Issued: 97}, nil)(&sale)
 	if _, failure := try(t, sale); !strings.Contains(failure, "3 lost grants") {

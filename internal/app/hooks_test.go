@@ -72,12 +72,15 @@ func TestAudits(t *testing.T) {
 		`echo 20; exit 1`:                             "exit status 1",
 		`yes 111111111111111111111111111111111 | cat`: "more than 64 MiB",
 	} {
-		s := openShop(t, correct)
-		res := only(t, seckill(t, s.flags()+" --n=120", "--audit="+strings.Replace(command, "LEDGER", s.ledger, 1)))
-		got := fmt.Sprint(res.Status, " ", res.Witnesses, res.Reason)
-		if !strings.Contains(got, want) || res.Unhealthy != (res.Status == scenarios.Inconclusive) {
-			t.Errorf("%s: %s; want %s", command, got, want)
-		}
+		t.Run(want, func(t *testing.T) {
+			t.Parallel() // an audit that disagrees waits for late writes
+			s := openShop(t, correct)
+			res := only(t, seckill(t, s.flags()+" --n=120", "--audit="+strings.Replace(command, "LEDGER", s.ledger, 1)))
+			got := fmt.Sprint(res.Status, " ", res.Witnesses, res.Reason)
+			if !strings.Contains(got, want) || res.Unhealthy != (res.Status == scenarios.Inconclusive) {
+				t.Errorf("%s: %s; want %s", command, got, want)
+			}
+		})
 	}
 }
 
