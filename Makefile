@@ -41,4 +41,4 @@ fuzz:
 	sh scripts/fuzz.sh
 
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m -v ./internal/bench
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m -v -p 1 ./internal/bench ./cmd/seckill

@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"internal/spec", "report"},
 	{"internal/check", "internal/intercept", "internal/output"},
 	{"internal/traffic", "scenarios/sqlsale"},
+	{"internal/guess"},
 	{"internal/judge", "internal/metrics"},
 	{"internal/store"},
 	{"internal/target"},

@@ -18,6 +18,8 @@ type Evidence struct {
 
 	// Sales is how many a hunt held, and otherwise 0.
 	Sales int64 `json:"sales,omitempty"`
+	// ConfirmingSales is how many small ones followed the rounds, and did not break. Contests includes theirs.
+	ConfirmingSales int64 `json:"confirming_sales,omitempty"`
 
 	// For the user's own code that held in few contests, Advice says so, and Hunt is the command that gets more.
 	Advice string `json:"advice,omitempty"`

@@ -145,7 +145,7 @@ type Result struct {
 	// SerialControl is true if only --c=1 kept the strategy from holding.
 	SerialControl bool `json:"serial_control"`
 
-	// Uncontested is true if a stock held in an open load where few grants overlapped.
+	// Uncontested is true only in a report that an earlier release saved. Such a result is now inconclusive.
 	Uncontested bool `json:"uncontested,omitempty"`
 	// Anonymous is true if no claim named its user.
 	Anonymous bool `json:"anonymous,omitempty"`

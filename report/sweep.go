@@ -29,7 +29,7 @@ func notable(section []Result) (chosen []Result) {
 		first := slices.IndexFunc(part, func(res Result) bool { return res.Status == scenarios.Broken })
 		before := len(chosen)
 		for i, res := range part {
-			amiss := res.Reason != "" && !res.SerialControl || res.Uncontested || len(res.Undecided) > 0 || res.Unsent() > 0 || res.Pacing != nil && res.Pacing.Late > 0
+			amiss := res.Reason != "" && !res.SerialControl || len(res.Undecided) > 0 || res.Unsent() > 0 || res.Pacing != nil && res.Pacing.Late > 0
 			if i == first || amiss || i == len(part)-1 && len(chosen) == before {
 				chosen = append(chosen, res)
 			}

@@ -31,6 +31,13 @@ type Record struct {
 	// Reserved is true if a step may have set stock aside for the claim, as in a cart.
 	Reserved bool `json:"reserved,omitempty"`
 
+	// MaybeApplied is true of a shed claim whose reply does not rule out that it was granted.
+	MaybeApplied bool `json:"-"`
+	// Role is the claim's part in the tests that seckill planned.
+	Role Role `json:"-"`
+	// Kind numbers what its reply said, if the outcome is only what such a reply usually means. Otherwise it is 0.
+	Kind uint32 `json:"-"`
+
 	// Wait is how long before Start the claim was due, in an open load. It is part
 	// of the latency, and has no bearing on the rules.
 	Wait time.Duration `json:"wait_ns,omitempty"`
@@ -44,6 +51,16 @@ type Record struct {
 	// Unique is what a grant must not share, such as its seat. Several are on a line each.
 	Unique string `json:"-"`
 }
+
+// Role is a claim's part in the tests that seckill plans.
+type Role uint8
+
+// The roles.
+const (
+	InLoad  Role = iota // it has no part of its own
+	Alone               // it is sent while no other claim is in flight
+	InCrowd             // it is one of those that are released together on the last coupon
+)
 
 // Outcome is how a claim ended. The zero value is Unknown, the only outcome
 // that asserts nothing.

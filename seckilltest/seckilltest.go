@@ -32,8 +32,9 @@ type Sale struct {
 	// Stock is how many coupons the sale begins with. PerUser has no use for it.
 	Stock int64
 
-	// Setup makes the sale afresh, before each round. Without it there can be only one round,
-	// and a sale that grants nothing is taken to have been over beforehand.
+	// Setup makes the sale afresh, before each round, and before each of the small sales that confirm
+	// a pass unless Rounds is set. Without it there can be only one round, and a sale that grants nothing
+	// is taken to have been over beforehand.
 	Setup func(context.Context) error
 	// Claim asks for one coupon, and is called concurrently. With an error, it should
 	// return Failed if surely nothing was applied; any other outcome then counts as Unknown.
@@ -135,6 +136,9 @@ func (s Sale) spec() (*spec.Run, error) {
 			Rich: s.rich(), Timeout: cmp.Or(s.Timeout, spec.DefaultTimeout),
 		},
 		Rounds: cmp.Or(s.Rounds, 1), Demands: spec.Demands{Allow: s.Allow}, Names: fields,
+	}
+	if s.Setup != nil && s.Rounds == 0 {
+		run.Confirm = spec.ConfirmAlways
 	}
 	for _, stock := range s.Items {
 		run.Stock += stock

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"seckill/internal/redact"
 	"seckill/internal/traffic/load"
 	"seckill/scenarios"
@@ -54,16 +52,14 @@ func (s subject) cancelFailure() string {
 	return ""
 }
 
-// ambiguity points out the replies that met a refusal's condition and were not
-// counted as that. It is empty if there were none.
+// ambiguity points out the replies that met a refusal's condition and were not counted as that. It is empty if there were none.
 func (s subject) ambiguity() string {
 	example, alsoMet := s.Meter.Ambiguous()
 	if example.Count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Warning: %s replies, such as %s, meet the conditions of both --%s and --%s. "+
-		"They count as %[4]s, which accuses nobody; if they are refusals, narrow --%[4]s.",
-		humanize.Comma(example.Count), quote(example.Status, example.Text), strings.ReplaceAll(alsoMet.String(), "_", "-"), example.Outcome)
+	return fmt.Sprintf("The reply %s meets the conditions of both --%s and --%s, and counts as %[3]s. If it is a refusal, narrow --%[3]s.",
+		quote(example.Status, example.Text), strings.ReplaceAll(alsoMet.String(), "_", "-"), example.Outcome)
 }
 
 func quote(status int, text string) string {

@@ -17,7 +17,6 @@ var summaries = map[judge.Ground]string{
 	judge.DidNotBreak:       "did not break, despite --expect=racy",
 	judge.SerialControl:     "kept the rules as a serial control, where no race can show",
 	judge.NotJudged:         "could not be judged",
-	judge.LittleCompetition: "held, but met little competition for the stock",
 	judge.HeldButForAllowed: "held, but for allowed violations",
 	judge.HeldAsExpected:    "held",
 	judge.HeldThoughRacy:    "held this time, though racy",
@@ -32,9 +31,8 @@ var summaries = map[judge.Ground]string{
 
 // refusedByStrict has the summaries of what passes without --strict.
 var refusedByStrict = map[judge.Ground]string{
-	judge.SerialControl:     "ran as a serial control",
-	judge.LittleCompetition: "met little competition for the stock",
-	judge.ClaimsUnsent:      "left claims unsent",
+	judge.SerialControl: "ran as a serial control",
+	judge.ClaimsUnsent:  "left claims unsent",
 }
 
 var gateNames = map[judge.Ground]string{
@@ -78,33 +76,14 @@ func (a Advisor) summary(g judge.Gate) string {
 
 // RunNotes is the remarks on a whole report.
 func (a Advisor) RunNotes(results []report.Result) (notes []string) {
-	var dividing, others, unreached []int
+	var unreached []int
 	for _, res := range results {
 		if int64(res.Sweep) > res.PlannedClaims {
 			unreached = append(unreached, res.Sweep)
-		}
-		if inStep(res) && res.Schedule == nil && res.Evidence.Sales == 0 {
-			dividing, others = append(dividing, res.Concurrency), append(others, offStep(res))
 		}
 	}
 	if unreached != nil {
 		notes = append(notes, a.Sprintf("{c}=%s is more than the number of claims, so that many were never in flight; raise {claims}.", commaList(distinct(unreached))))
 	}
-	if dividing != nil {
-		notes = append(notes, a.Sprintf("{c}=%s divides the stock, so claims that move in step can stop exactly at it and hide a race; try {c}=%s too.",
-			commaList(distinct(dividing)), commaList(distinct(others))))
-	}
 	return notes
-}
-
-func inStep(res report.Result) bool {
-	return res.Stock != nil && *res.Stock > 0 && res.Concurrency > 1 && *res.Stock%int64(res.Concurrency) == 0
-}
-
-// offStep is the next concurrency that does not divide the stock.
-func offStep(res report.Result) int {
-	for inStep(res) {
-		res.Concurrency++
-	}
-	return res.Concurrency
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/check"
-	"seckill/internal/metrics"
-	"seckill/internal/traffic/load"
 	"seckill/report"
 	"seckill/scenarios"
 )
@@ -32,35 +30,38 @@ func (s subject) notes() []string {
 		notes = append(notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
 	}
 
-	grants := slices.DeleteFunc(slices.Clone(res.Replies), func(r report.Reply) bool { return r.Outcome != scenarios.Granted })
-	add(metrics.LookDifferent(grants, res), "Warning: the replies counted as granted look like different answers. If some are not grants, these counts are wrong; say which is which with --granted, --sold-out and the like.")
-	add(broke(scenarios.Oversells, scenarios.DoubleGrants, scenarios.LostGrants) && slices.ContainsFunc(grants, func(r report.Reply) bool { return r.Status == 202 }),
-		"Warning: status 202 was counted as granted. If it means queued, give --queued status=202, with --poll-url or --audit.")
+	if s.Guess != nil && len(res.Witnesses) > 0 {
+		notes = append(notes, "The counts allow that "+Doubts(s.Guess.Doubts)+".")
+	}
 	ambiguity := s.ambiguity()
-	add(ambiguity != "", ambiguity)
-	add(isService && !rules.HasLimit() && res.Clicks > 1 && !res.Anonymous && broke(scenarios.Oversells),
-		"If the service answers a user's repeated click with the same order, give --grant-id or --clicks=1.")
-	add(found.SharedOrders, "Warning: different users were given the same --grant-id. Each counts as a grant; check that the field names the order.")
+	add(ambiguity != "" && res.Status == scenarios.Inconclusive, ambiguity)
+	add(found.ConflictWasEither && found.Tested.StockRanOut, "No reply said sold out, so 409 was read as either refusal.")
+	add(s.Own && rules.HasLimit() && broke(scenarios.FalseRefusals) && s.hasOneRefusal(),
+		"If one reply serves for both sold out and already claimed, give its condition to --refused.")
 	add(s.Unprepared && broke(scenarios.Undersells, scenarios.FalseRefusals, scenarios.PhantomGrants),
 		s.Sprintf("Without {setup}, the sale is taken to begin with all its stock and no winners. Coupons granted before this run would explain undersells, false refusals and phantom grants."))
 	add(isService && broke(scenarios.LostGrants) && !broke(scenarios.Oversells, scenarios.DoubleGrants),
-		"If the service stores its grants after it replies, give --settle time to finish before the audit.")
-	add(res.Uncontested,
-		"Warning: most grants had the server to themselves, so a race for the stock had little chance to show; begin with a spike, as in --stages=50ms:20000,5s:500, or use a closed load.")
-	add(s.Own && found.RepeatsWereEarly && res.Status == scenarios.Held,
-		s.Sprintf("Warning: only overlapping clicks were told already claimed, as a lock with no per-user rule behind it would do too; raise {stock}, or use a closed load with {clicks}=3 or more."))
-	add(s.Timing != nil && s.Timing.StartSkew > load.Slack && res.Status != scenarios.Broken,
-		"Warning: the workers began over 10ms apart, so a race between them had less chance to show; give them more CPU, or raise --stock and --rounds.")
+		"If the service takes over 5 s to store a grant, give --settle that time.")
 	add(res.Workers > 1 && !s.Journey && rules.HasLimit() && res.Clicks < 3, "Each user's clicks all came from one worker; raise --clicks to 3 or more to have them come from several.")
-	add(found.Reserved, "Undersells went unchecked: part of the stock was never granted, and claims that passed a before step, or were queued, may hold it. If none does, check --stock.")
 	notes = append(notes, s.richNotes()...)
 	if found.Outcomes[scenarios.Queued] > 0 {
 		notes = append(notes, queuedNote(found))
 	}
+	if s.Confirmed != nil && res.Status != scenarios.Broken {
+		notes = append(notes, fmt.Sprintf("%s followed, each after a reset, and none granted too much.", english.Plural(int(s.Confirmed.Sales), "small confirming sale", "")))
+	}
+	add(s.Confirming, "The sale itself held. The last round is a small confirming sale that followed it, after a reset.")
 	add(s.Unaudited != "", "Lost grants and phantom grants went unchecked: "+s.Unaudited+".")
 	add(s.LeftOut > 0, fmt.Sprintf("Sales that a claim from before their reset may have spoilt were left out: %s.", humanize.Comma(s.LeftOut)))
 	add(res.Evidence.Sales > 0 && res.Status == scenarios.Inconclusive && res.Evidence.Contests > 0, "Nothing broke in "+res.Evidence.Describe(res.Scenario)+".")
 	return notes
+}
+
+// hasOneRefusal reports whether the replies gave only one of the two reasons.
+func (s subject) hasOneRefusal() bool {
+	outcomes := s.Found.Outcomes
+	saidOne := (outcomes[scenarios.SoldOut] == 0) != (outcomes[scenarios.AlreadyClaimed] == 0)
+	return saidOne && outcomes[scenarios.Refused] == 0 && s.Stock != nil
 }
 
 func queuedNote(found check.Findings) string {

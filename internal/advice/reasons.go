@@ -2,10 +2,12 @@ package advice
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/dustin/go-humanize"
 
 	"seckill/internal/judge"
+	"seckill/scenarios"
 )
 
 // reason says why a result is inconclusive or unhealthy, and what to change.
@@ -37,6 +39,38 @@ func (s subject) reason() string {
 		return "claims may have been sent that no record tells of"
 	case judge.GrantedNothing:
 		return s.Sprintf("nothing was granted, so the sale was probably sold out beforehand; reset it, or give {setup}")
+	case judge.GuessedReplies:
+		return Doubts(s.Guess.Doubts)
+	case judge.GuessedStock:
+		return s.Sprintf("the replies do not fit a stock of %s, which is only the default; give {stock}, the number that {setup} stocks", humanize.Comma(*s.Stock))
+	case judge.UsersLookAlike:
+		return fmt.Sprintf("users %+.40q and %+.40q look alike, and the verdict depends on whether they are one; spell them the same, or plainly apart",
+			s.Lookalikes.First, s.Lookalikes.Second)
+	case judge.MostlyBare:
+		return fmt.Sprintf("%s of %s claims got a 503 with no Retry-After, as from a service that is down; if it only sheds load, give --shed status=503",
+			humanize.Comma(s.Found.MaybeApplied), claims)
+	case judge.MayBeApplied:
+		return fmt.Sprintf("claims that got a 503 with no Retry-After (%s) may have been granted, and could hide a violation; "+
+			"give --shed status=503 if it surely turns a claim away, or else an --audit", humanize.Comma(s.Found.MaybeApplied))
+	case judge.WinnersUntold:
+		return fmt.Sprintf("%s of the coupons went to claims that got an error or no reply, and only %s claims were told yes; %s",
+			humanize.Comma(s.Found.UntoldWinners), humanize.Comma(s.Found.Outcomes[scenarios.Granted]), cmp.Or(s.commonestFailure(), "check the server"))
+	case judge.SharedOrders:
+		return "different users were given the same --grant-id, so it could hide a user's second grant; give the field that names the order"
+	case judge.StockReserved:
+		return s.Sprintf("claims were told sold out while part of the stock was never granted, so no oversell could show; " +
+			"check {stock}, or if the rest is in carts, test the step that sets it aside as the claim")
+	case judge.QueueLagged:
+		return s.Sprintf("the audit showed nothing of the queued claims during the sale, so later claims could not wait for earlier ones; " +
+			"give {settle} the time that the queue takes, and have the audit count each item")
+	case judge.NoLaterRepeat:
+		return s.Sprintf("no winner was refused a later click while stock remained, so a lock could pass for the per-user rule; raise {clicks} or {stock}")
+	case judge.NoStraddle:
+		return s.Sprintf("no user was refused for asking more than the rest of the limit, so a check of only what a user holds could pass; raise {clicks} or {stock}")
+	case judge.NoLastCoupon:
+		return "no two claims raced for the last coupon alone, so a race for it could hide; " + s.toMakeTheTest()
+	case judge.NoRemainder:
+		return "no claim found some stock left but too little, so a check for any stock could pass; " + s.toMakeTheTest()
 	case judge.NeedsHolders:
 		return `claims were queued, so only an audit that names the holders can show a double-grant; have it print {"holders": [...]}`
 	case judge.NotShownGone:
@@ -81,6 +115,19 @@ func (s subject) reason() string {
 	default:
 		return ""
 	}
+}
+
+// toMakeTheTest is for one that needs the claims to wait for each other.
+func (s subject) toMakeTheTest() string {
+	switch {
+	case s.Schedule != nil && s.Unprepared:
+		return s.Sprintf("an open load cannot wait for that moment, so give {setup} or put {{sale}} in the request, or use a closed load")
+	case s.Schedule != nil:
+		return "an open load cannot wait for that moment, so use a closed one"
+	case s.Found.Outcomes[scenarios.Shed] > 0:
+		return s.Sprintf("claims were shed, so raise {claims} or lower {c}")
+	}
+	return s.Sprintf("raise {claims} or {rounds}")
 }
 
 func (s subject) unsettled() string {

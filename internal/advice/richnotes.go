@@ -14,10 +14,6 @@ func (s subject) richNotes() (notes []string) {
 	if unsold := neverSoldOut(res.Items); unsold != "" && found.Outcomes[scenarios.Queued] == 0 {
 		notes = append(notes, s.Sprintf("%s never sold out, so no oversell could show there; raise {claims} or lower {stock}.", unsold))
 	}
-	if res.Status == scenarios.Held && res.Quantity != nil && res.Stock != nil && !found.Tested.MetARemainder {
-		notes = append(notes, "Warning: no claim is known to have found some stock left but too little, so a check for any stock, "+
-			"and not for enough, may have passed. A closed load in one process, with no cancels and a range of quantities, tests that.")
-	}
 	if !s.Own || res.Status != scenarios.Broken {
 		return notes
 	}

@@ -27,7 +27,7 @@ func isSQL(e catalogue.Entry) bool {
 func usualStrategies() []catalogue.Entry { return slices.DeleteFunc(catalogue.All(), isSQL) }
 
 // testCatalogue requires every safe strategy to hold and every racy one to be
-// caught, each in one sale.
+// caught, each in one run.
 func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 	t.Helper()
 	const claims, stock = 403, 20
@@ -37,8 +37,11 @@ func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 		}
 		t.Run(string(e.Scenario)+"/"+e.Name, func(t *testing.T) {
 			args := fmt.Sprintf("--scenario=%s --strategy=%s --backend=%s --c=64 --n=%d --stock=%d %s", e.Scenario, e.Name, backend, claims, stock, server)
+			if e.Expect == scenarios.Racy && e.Scenario.LimitsStock() && backend == scenarios.Redis {
+				args += " --rounds=5" // a race as narrow as one trip to Redis has a single chance in each
+			}
 			res := only(t, seckill(t, args))
-			if res.Claims != claims || len(res.Errors) > 0 || res.Unhealthy {
+			if res.Claims != claims*int64(len(res.Rounds)) || len(res.Errors) > 0 || res.Unhealthy {
 				t.Fatalf("%d claims, errors %v, reason %q", res.Claims, res.Errors, res.Reason)
 			}
 			if e.Expect == scenarios.Racy {

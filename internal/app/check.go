@@ -25,15 +25,12 @@ func Check(paths []string, demands spec.Demands, strict bool) (*report.Report, e
 	builder := newBuilder()
 	var strategies gathered
 	for _, path := range files {
-		log, warning, err := history.ReadLog(path)
+		log, err := history.ReadLog(path)
 		if err == nil {
 			err = strategies.add(log, demands, path)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		if warning != "" {
-			builder.Note(warning)
 		}
 	}
 

@@ -97,17 +97,8 @@ func TestCutHistoryNeverPassesAndAccusesNobody(t *testing.T) {
 }
 
 // The reading of a user's own history is tested in the package history. This is what check adds to it.
-func TestCheckShowsWarningsAndNamesABadFile(t *testing.T) {
+func TestCheckNamesABadFile(t *testing.T) {
 	const header = `{"scenario": "per-user"}` + "\n"
-	const claim = `{"claim": %d, "user": %q, "start_ns": 1, "end_ns": 2, "outcome": "granted"}` + "\n"
-	for other, warnings := range map[string]int{"Zoé": 1, "zoe": 0} {
-		r, err := offline(t, write(t, "sale.jsonl", fmt.Sprintf(header+claim+claim, 0, "zoé", 1, other)))
-		check(t, err)
-		if len(r.Notes) != warnings {
-			t.Errorf("%+q: %q", other, r.Notes)
-		}
-	}
-
 	_, err := offline(t, write(t, "sale.jsonl", header+header))
 	if !strings.Contains(fmt.Sprint(err), "sale.jsonl: line 2: it is a second header") {
 		t.Error(err)

@@ -58,8 +58,8 @@ func TestTheFirstWavesStepsEndBeforeTheRelease(t *testing.T) {
 	t.Parallel()
 	shop := testenv.OpenCheckout(t)
 	seckill(t, "--scenario=stock --c=60 --n=60 --config="+shop.Config(t))
-	if ahead := shop.Tally().CartsAhead; ahead != 60 {
-		t.Errorf("%d of 60 carts were made before the first checkout", ahead)
+	if ahead := shop.Tally().CartsAhead; ahead != testenv.CheckoutStock-1 {
+		t.Errorf("%d carts were made before the first checkout, want those of all but the last coupon", ahead)
 	}
 }
 
@@ -97,8 +97,22 @@ func TestStockInAbandonedCartsAccusesNobody(t *testing.T) {
 	})
 	config := fmt.Sprintf("before: [{url: %s/cart}]\nurl: %[1]s/pay?user={{user}}\nsold-out: body~no more", s.url)
 	res := only(t, seckill(t, "--scenario=stock --stock=20 --c=8 --n=100 --config="+write(t, "sale.yaml", config)))
-	if len(res.Witnesses) > 0 || res.Outcomes[scenarios.SoldOut] != 80 || !noted(res, "Undersells went unchecked") {
+	if len(res.Witnesses) > 0 || res.Outcomes[scenarios.SoldOut] != 80 || res.Status != scenarios.Inconclusive || !strings.Contains(res.Reason, "never granted") {
 		t.Errorf("%s with %v, %v; notes %q", res.Status, res.Outcomes, res.Witnesses, res.Notes)
+	}
+}
+
+func TestAStepThatReservesNothingCannotStandInForTheStock(t *testing.T) {
+	t.Parallel()
+	var payments atomic.Int64
+	s := openShop(t, func(_ *shop, w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/pay" && payments.Add(1) > 1 {
+			w.WriteHeader(http.StatusGone)
+		}
+	})
+	config := fmt.Sprintf("before: [{url: %s/look}]\nurl: %[1]s/pay?user={{user}}", s.url)
+	if res := only(t, seckill(t, "--scenario=stock --stock=40 --n=200 --config="+write(t, "sale.yaml", config))); res.Status == scenarios.Held {
+		t.Errorf("it held, with %v", res.Outcomes)
 	}
 }
 

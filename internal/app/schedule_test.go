@@ -28,7 +28,7 @@ func TestAPausedServerCannotHideItsQueue(t *testing.T) {
 	client := redisClient(t, server)
 	paused := func(args string) *report.Report {
 		cfg := configure(t, "--scenario=stock --strategy=atomic --stock=3 --c=10 --rate=2000 --duration=250ms --redis="+server.URL+args)
-		return execute(t.Context(), at(cfg, 0, func() { client.Do(t.Context(), "client", "pause", 1500) }))
+		return execute(t.Context(), at(cfg, 10, func() { client.Do(t.Context(), "client", "pause", 1500) }))
 	}
 	if res := only(t, paused("")); res.Claims != 500 || res.PeakInFlight != 10 || res.Latency.P50 < 1000 || res.Service.P50 > res.Latency.P50/2 {
 		t.Errorf("%d claims, peak %d, latency %+v, service %+v", res.Claims, res.PeakInFlight, res.Latency, res.Service)

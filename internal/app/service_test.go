@@ -82,11 +82,11 @@ func TestServiceThatAnswers200ToEverything(t *testing.T) {
 		t.Errorf("%s (%s); notes %q; replies %v", res.Status, res.Reason, res.Notes, res.Replies)
 	}
 
-	// Left to the default, the one expired login passes for a grant.
+	// Left to the default, the one expired login is no proof of an oversell.
 	res = only(t, seckill(t, openShop(t, always200).flags()+refusals))
 	expired := report.Reply{Outcome: scenarios.Granted, Status: 200, Text: `{"code":401,"msg":"login expired"}`, Count: 1}
-	if !noted(res, "look like different answers") || !slices.Contains(res.Replies, expired) {
-		t.Errorf("notes %q; replies %v", res.Notes, res.Replies)
+	if res.Status != scenarios.Inconclusive || !strings.Contains(res.Reason, "--granted json.code=0") || !slices.Contains(res.Replies, expired) {
+		t.Errorf("%s (%s); replies %v", res.Status, res.Reason, res.Replies)
 	}
 }
 

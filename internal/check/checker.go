@@ -31,6 +31,8 @@ type Terms struct {
 	Clicks      int64
 	// MayCancel is true if cancels can come although the rules plan none, as in a user's history.
 	MayCancel bool
+	// ConflictMayBeSoldOut is true if already_claimed is only what a 409 usually means.
+	ConflictMayBeSoldOut bool
 }
 
 // StockCanReturn is false if a sale that has sold out stays so.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -26,20 +27,24 @@ type demand struct {
 	// RepeatBegan is the earliest start of a winner's click that was told already
 	// claimed, and RepeatEnded the earliest end of one that was only refused.
 	RepeatBegan, RepeatEnded time.Duration
-	// LastRepeat is the latest start of a winner's click that was told already claimed.
-	LastRepeat time.Duration
+	// NamedAgain is true if a grant named an order that another had named.
+	NamedAgain bool
 }
 
 func newDemand() demand {
-	return demand{TurnedAway: map[string]int64{}, LastUnmet: always, RepeatBegan: never, RepeatEnded: never, LastRepeat: always}
+	return demand{TurnedAway: map[string]int64{}, LastUnmet: always, RepeatBegan: never, RepeatEnded: never}
 }
 
 func (d *demand) add(r *scenarios.Record, sale *Terms) {
 	d.addUser(r.User)
 	d.Largest = max(d.Largest, r.Units())
-	if r.Outcome != scenarios.SoldOut && r.Outcome != scenarios.Refused && r.Outcome != scenarios.Queued {
-		return
+	if r.Outcome == scenarios.SoldOut || r.Outcome == scenarios.Refused || r.Outcome == scenarios.Queued {
+		d.addUnmet(r, sale)
 	}
+}
+
+// addUnmet takes a claim that may have been refused for lack of stock.
+func (d *demand) addUnmet(r *scenarios.Record, sale *Terms) {
 	d.addRival(r)
 	if sale.HasLimit() && r.Units() > sale.Allowance() {
 		return
@@ -77,7 +82,6 @@ func (d *demand) addRepeat(r *scenarios.Record) {
 		d.RepeatEnded = min(d.RepeatEnded, r.End)
 	} else {
 		d.RepeatBegan = min(d.RepeatBegan, r.Start)
-		d.LastRepeat = max(d.LastRepeat, r.Start)
 	}
 }
 
@@ -95,7 +99,12 @@ func (d *demand) merge(other demand, sale *Terms) {
 	}
 	d.RepeatBegan = min(d.RepeatBegan, other.RepeatBegan)
 	d.RepeatEnded = min(d.RepeatEnded, other.RepeatEnded)
-	d.LastRepeat = max(d.LastRepeat, other.LastRepeat)
+	d.NamedAgain = d.NamedAgain || other.NamedAgain
+}
+
+func (d demand) clone() demand {
+	d.Users, d.Rivals, d.TurnedAway = slices.Clone(d.Users), slices.Clone(d.Rivals), maps.Clone(d.TurnedAway)
+	return d
 }
 
 // severalUsers is false of a wallet, and of a sale that names no users.

@@ -40,15 +40,3 @@ func TestWhichUnknownClaimsCouldHideAViolation(t *testing.T) {
 		}
 	}
 }
-
-func TestRepeatsThatALockAloneWouldExplain(t *testing.T) {
-	const overlapping = "a 0 9 granted; a 1 2 already_claimed; b 3 9 granted; c 4 5 sold_out"
-	for history, want := range map[string]bool{
-		overlapping + "; a 10 11 sold_out":        true,
-		overlapping + "; a 10 11 already_claimed": false,
-	} {
-		if got := findings(t, combinedOf2, history, nil).RepeatsWereEarly; got != want {
-			t.Errorf("%s: %t", history, got)
-		}
-	}
-}

@@ -11,19 +11,10 @@ import (
 
 // ranOut reports whether too little was left for some claim. Selling the last
 // coupon is not enough: somebody has to ask for one more.
-func (s *shelf) ranOut(h holdings, leftOver bool) bool {
+func (s *shelf) ranOut(h holdings, undersold bool) bool {
 	kept := h.kept(h.grants)
 	isGone := units(kept)+max(s.demand.LargestUnmet, 1) > s.sale.Stock
-	return (isGone || leftOver) && s.passedStock(kept)
-}
-
-// metARemainder reports whether a claim is known to have found some stock left, but too little.
-func (s *shelf) metARemainder(h holdings) bool {
-	free := s.sale.Stock - units(h.possibleAtEnd())
-	if free > 0 || len(s.fates) > 0 || len(s.demand.Rivals) == 0 || len(h.grants) == 0 {
-		return free > 0 && s.demand.LargestUnmet > free
-	}
-	return s.demand.Rivals[0].End < h.grants[len(h.grants)-1].Start
+	return (isGone || undersold) && s.passedStock(kept)
 }
 
 // passedStock reports whether more was asked for than the stock holds. Under a
@@ -113,15 +104,6 @@ func (s *shelf) winnerWasRefused(h holdings) bool {
 		surelyGone = newLevels(h.surely(h.grants)).firstAbove(s.sale.Stock - 1)
 	}
 	return s.demand.RepeatBegan < surelyGone || s.demand.RepeatEnded < s.mayBeGoneAt(h)
-}
-
-// repeatsWereEarly reports whether every already_claimed went to a click that began before
-// any grant had ended. A lock that only turns overlapping clicks away would explain them all.
-func (s *shelf) repeatsWereEarly() bool {
-	if s.outcomes[scenarios.AlreadyClaimed] == 0 || !s.sale.HasLimit() || !s.sale.HasSecondCoupon() || len(s.grants) == 0 {
-		return false
-	}
-	return s.demand.LastRepeat < slices.MinFunc(s.grants, byEnd).End
 }
 
 // likelyLimit returns what most winners hold, if that is above the limit, nobody holds

@@ -65,10 +65,14 @@ type Findings struct {
 
 	Tested Tested
 
-	// SharedOrders is true if replies to two users named the same order.
+	// SharedOrders is true if replies named an order again, and replies to two users named the same one.
 	SharedOrders bool
-	// RepeatsWereEarly is true if no winner was told already claimed after a grant had ended.
-	RepeatsWereEarly bool
+	// ConflictWasEither is true if already_claimed was read as either refusal, since no reply said sold out.
+	ConflictWasEither bool
+	// MaybeApplied counts the shed claims that may have been granted all the same.
+	MaybeApplied int64
+	// UntoldWinners counts the claims that got an error or no reply, and were settled as granted.
+	UntoldWinners int64
 	// LikelyLimit is a higher limit that would explain the double-grants, or 0.
 	LikelyLimit int64
 	// Unnamed is how many grants lack what must be unique.
@@ -94,7 +98,12 @@ type Tested struct {
 
 	StockRanOut    bool // and somebody asked for more
 	StockContested bool // by different users, if the sale has several
-	MetARemainder  bool // a claim found some stock left, but too little
+
+	// These take a claim that was planned for the purpose.
+	LastCouponRaced bool // by two claims that were both sent when only one could be granted
+	MetARemainder   bool // a claim found some stock left, but too little
+	LaterRepeat     bool // a winner asked for too much with no other click in flight, and the stock had room for it
+	Straddled       bool // so did a user who had not reached the limit
 
 	Cancelled        bool // a cancel was done
 	RanOutAgain      bool // after the last cancel, if there was one
@@ -117,10 +126,9 @@ type Item struct {
 func Sum(parts ...Findings) Findings {
 	sum := Findings{Violations: map[scenarios.Rule]Violation{}}
 	counted, places := map[scenarios.Rule]int{}, map[string]int{}
-	for i, f := range parts {
+	for _, f := range parts {
 		sum.addFacts(f)
 		sum.Tested.add(f.Tested)
-		sum.RepeatsWereEarly = f.RepeatsWereEarly && (i == 0 || sum.RepeatsWereEarly)
 		for rule, v := range f.Violations {
 			counted[rule]++
 			sum.Violations[rule] = sum.Violations[rule].Plus(v)
@@ -142,6 +150,9 @@ func (sum *Findings) addFacts(f Findings) {
 	sum.Outcomes.add(f.Outcomes)
 	sum.Unsettled += f.Unsettled
 	sum.Unnamed += f.Unnamed
+	sum.MaybeApplied += f.MaybeApplied
+	sum.UntoldWinners += f.UntoldWinners
+	sum.ConflictWasEither = sum.ConflictWasEither || f.ConflictWasEither
 	sum.LikelyLimit = max(sum.LikelyLimit, f.LikelyLimit)
 	sum.SharedOrders = sum.SharedOrders || f.SharedOrders
 	sum.Reserved = sum.Reserved || f.Reserved
@@ -158,6 +169,9 @@ func (sum *Tested) add(t Tested) {
 	sum.RepeatDecided = sum.RepeatDecided || t.RepeatDecided
 	sum.StockRanOut = sum.StockRanOut || t.StockRanOut
 	sum.StockContested = sum.StockContested || t.StockContested
+	sum.LastCouponRaced = sum.LastCouponRaced || t.LastCouponRaced
+	sum.LaterRepeat = sum.LaterRepeat || t.LaterRepeat
+	sum.Straddled = sum.Straddled || t.Straddled
 	sum.MetARemainder = sum.MetARemainder || t.MetARemainder
 	sum.Cancelled = sum.Cancelled || t.Cancelled
 	sum.RanOutAgain = sum.RanOutAgain || t.RanOutAgain

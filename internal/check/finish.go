@@ -20,7 +20,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 		// Beside an audit that is not its own, a guess at its unknown claims could contradict that.
 		h, settled, couldHide := s.settle(own, s.canSettleExactly() && (own != nil || audit == nil))
 		for _, r := range settled {
-			if r.Outcome == scenarios.Unknown { // a queued claim is there already
+			if r.Outcome == scenarios.Unknown { // the others are there already
 				r.Outcome = scenarios.Granted
 				overlap.add(&r)
 			}
@@ -34,6 +34,7 @@ func (c *Checker) Finish(audit *scenarios.Audit) Findings {
 	}
 	c.addWholeSale(&f, shelves, all)
 	overlap.finish(&f.Tested)
+	f.Outcomes, f.ConflictWasEither = c.outcomes, c.readsConflictAsEither()
 	return f
 }
 
@@ -48,6 +49,9 @@ func (c *Checker) finishShelves() (shelves []*shelf) {
 	for _, item := range slices.Sorted(maps.Keys(c.shelves)) {
 		s := c.shelves[item].clone()
 		s.doubt, s.mask = c.doubt, c.mask
+		if c.readsConflictAsEither() {
+			s.readConflictAsEither()
+		}
 		s.backdateOrders()
 		s.doubtQuantities()
 		s.learnFates(c.cancels)
@@ -77,15 +81,14 @@ func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findi
 	if s.sale.HasStock() {
 		f.Violations[scenarios.Undersells], f.Reserved = s.undersells(h)
 		undersold := f.Violations[scenarios.Undersells].Count > 0
-		f.Tested.StockRanOut = s.ranOut(h, undersold || f.Reserved && s.outcomes[scenarios.Queued] == 0)
+		f.Tested.StockRanOut = s.ranOut(h, undersold)
 		f.Tested.RanOutAgain = f.Tested.StockRanOut
-		if len(s.fates) > 0 { // stock that is only presumed to be in carts may be stock that never came back
-			f.Tested.StockRanOut = f.Tested.StockRanOut || s.demand.Unmet > 0
-			f.Tested.RanOutAgain = s.ranOut(h, undersold) && s.demand.LastUnmet > s.lastCancel()
+		if len(s.fates) > 0 {
+			f.Tested.RanOutAgain = f.Tested.StockRanOut && s.demand.LastUnmet > s.lastCancel()
 			f.Tested.SoldWhatCameBack = f.Tested.RanOutAgain
+			f.Tested.StockRanOut = f.Tested.StockRanOut || s.demand.Unmet > 0
 		}
 		f.Tested.StockContested = (f.Tested.StockRanOut || s.item == "") && s.usersContended(h.grants)
-		f.Tested.MetARemainder = s.metARemainder(h)
 		if f.Tested.RanOutAgain && s.lastUnitWasContested(h.grants) {
 			f.Tested.ContestedSellOuts = 1
 		}
@@ -93,11 +96,12 @@ func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findi
 	if s.sale.HasLimit() {
 		doubled := f.Violations[scenarios.DoubleGrants].Count > 0
 		f.Tested.RepeatDecided = doubled || s.winnerWasRefused(h)
-		f.RepeatsWereEarly = s.repeatsWereEarly()
 		if doubled {
 			f.LikelyLimit = s.likelyLimit()
 		}
 	}
+	s.testPlanned(h, &f.Tested)
+	s.countUntold(h, &f)
 	if couldHide {
 		f.Unsettled = max(len(s.unknown), h.unsure())
 	}
@@ -113,6 +117,20 @@ func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findi
 	addNearby(f.Violations, h.grants)
 	s.addItem(&f, h)
 	return f
+}
+
+// countUntold counts the claims whose replies may have kept a grant from its user.
+func (s *shelf) countUntold(h holdings, f *Findings) {
+	for _, r := range s.unknown {
+		if r.Outcome == scenarios.Shed {
+			f.MaybeApplied++
+		}
+	}
+	for _, r := range h.grants {
+		if r.Outcome == scenarios.Unknown || r.Outcome == scenarios.Shed {
+			f.UntoldWinners++
+		}
+	}
 }
 
 func (s *shelf) violations(h holdings, audit *scenarios.Audit) map[scenarios.Rule]Violation {

@@ -23,6 +23,7 @@ func (s *shelf) repeats(r scenarios.Record) bool {
 	}
 	first, known := s.orders[key]
 	if known {
+		s.demand.NamedAgain = true
 		s.demand.addRepeat(&scenarios.Record{Start: max(first.Start, r.Start), Outcome: scenarios.AlreadyClaimed})
 	}
 	if !known || byStart(r, first) < 0 {
@@ -63,8 +64,8 @@ func (s *shelf) backdateOrders() {
 	}
 }
 
-// doubtQuantities is for an order whose claims asked for different quantities. Any of them can
-// have won it, so it is sure only of the smallest, and the rest of the largest is unknown.
+// doubtQuantities is for an order whose claims asked for different quantities. Any of them that began before
+// the first had ended can have won it, so it is sure only of the smallest, and the rest of the largest is unknown.
 func (s *shelf) doubtQuantities() {
 	byUnits := func(a, b scenarios.Record) int { return cmp.Compare(a.Units(), b.Units()) }
 	for i, grant := range s.grants {
@@ -72,6 +73,8 @@ func (s *shelf) doubtQuantities() {
 		if len(replies) < 2 {
 			continue
 		}
+		firstEnd := slices.MinFunc(replies, byEnd).End
+		replies = slices.DeleteFunc(slices.Clone(replies), func(r scenarios.Record) bool { return !s.mayFollow(firstEnd, r.Start) })
 		least, most := slices.MinFunc(replies, byUnits), slices.MaxFunc(replies, byUnits)
 		if rest := most.Units() - least.Units(); rest > 0 {
 			s.grants[i].Quantity = least.Quantity
@@ -107,8 +110,11 @@ func (s *shelf) doubtRepurchase(grant scenarios.Record, clicks []Cancel) {
 	}
 }
 
-// sharesOrders reports whether two users were given the same order.
+// sharesOrders reports whether grants were taken for one by a name that two users were given.
 func (s *shelf) sharesOrders() bool {
+	if !s.demand.NamedAgain {
+		return false
+	}
 	ids := map[string]bool{}
 	for o := range s.orders {
 		ids[o.ID] = true

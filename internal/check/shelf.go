@@ -15,6 +15,9 @@ type shelf struct {
 	sale     Terms // with the item's own stock
 	outcomes Outcomes
 	demand   demand
+	// conflicts is the further demand that the already_claimed replies show, if they may mean sold out.
+	conflicts demand
+	planned   []scenarios.Record // the claims that have a part in a test
 
 	grants  []scenarios.Record
 	unknown []scenarios.Record
@@ -67,7 +70,7 @@ func (t taken) justifies(r *scenarios.Record, most int64) bool {
 
 func newShelf(item string, sale Terms) *shelf {
 	return &shelf{
-		item: item, sale: sale, demand: newDemand(),
+		item: item, sale: sale, demand: newDemand(), conflicts: newDemand(),
 		orders: map[order]scenarios.Record{}, named: map[order][]scenarios.Record{},
 		holders: map[string]taken{}, unexplained: map[string][]scenarios.Record{},
 		reserved: reservations{ByUser: map[string][]scenarios.Record{}},
@@ -87,6 +90,12 @@ func (s *shelf) clone() *shelf {
 
 func (s *shelf) add(r *scenarios.Record) scenarios.Outcome {
 	s.demand.add(r, &s.sale)
+	if r.Outcome == scenarios.AlreadyClaimed && s.sale.ConflictMayBeSoldOut {
+		s.conflicts.addUnmet(r, &s.sale)
+	}
+	if r.Role != scenarios.InLoad {
+		s.planned = append(s.planned, *r)
+	}
 	if r.Reserved && r.Outcome != scenarios.Granted && r.Outcome != scenarios.Queued {
 		s.reserved.add(*r, s.sale.Stock)
 	}
@@ -101,7 +110,11 @@ func (s *shelf) add(r *scenarios.Record) scenarios.Outcome {
 		s.addSoldOut(r)
 	case scenarios.Unknown, scenarios.Queued:
 		s.unknown = append(s.unknown, *r)
-	case scenarios.Shed, scenarios.Failed:
+	case scenarios.Shed:
+		if r.MaybeApplied {
+			s.unknown = append(s.unknown, *r)
+		}
+	case scenarios.Failed:
 	}
 	s.outcomes[outcome]++
 	return outcome

@@ -20,14 +20,14 @@ type encoded struct {
 }
 
 type encodedShelf struct {
-	Item     string
-	Outcomes Outcomes
-	Demand   demand
+	Item              string
+	Outcomes          Outcomes
+	Demand, Conflicts demand
 
-	Grants, Unknown, Unexplained []scenarios.Record
-	Named                        map[order][]scenarios.Record
-	SoldOut                      refusals
-	Reserved                     reservations
+	Grants, Unknown, Unexplained, Planned []scenarios.Record
+	Named                                 map[order][]scenarios.Record
+	SoldOut                               refusals
+	Reserved                              reservations
 }
 
 func (c *Checker) encode() encoded {
@@ -37,7 +37,7 @@ func (c *Checker) encode() encoded {
 	}
 	for _, s := range c.shelves {
 		shelf := encodedShelf{
-			Item: s.item, Outcomes: s.outcomes, Demand: s.demand, Unknown: s.unknown, Named: s.named,
+			Item: s.item, Outcomes: s.outcomes, Demand: s.demand, Conflicts: s.conflicts, Planned: s.planned, Unknown: s.unknown, Named: s.named,
 			Unexplained: slices.Concat(slices.Collect(maps.Values(s.unexplained))...), SoldOut: s.soldOut, Reserved: s.reserved,
 		}
 		for _, r := range s.grants {
@@ -69,6 +69,8 @@ func (c *Checker) take(e encoded) {
 // take returns the outcomes that the other's claims count as.
 func (s *shelf) take(other encodedShelf) Outcomes {
 	s.demand.merge(other.Demand, &s.sale)
+	s.conflicts.merge(other.Conflicts, &s.sale)
+	s.planned = append(s.planned, other.Planned...)
 	s.reserved.merge(other.Reserved, s.sale.Stock)
 	s.unknown = append(s.unknown, other.Unknown...)
 	for key, replies := range other.Named {

@@ -34,6 +34,7 @@ func (r *row) isNotForHunt() bool {
 // resolveHunt comes last, and shrinks the run's load to that of its largest sale.
 func (o *Options) resolveHunt(r *spec.Run) error {
 	if o.hunt == nil {
+		r.Confirm = o.confirmOf(r)
 		return nil
 	}
 	switch err := withinTime(huntFlag, *o.hunt, time.Millisecond, 24*time.Hour); {
@@ -57,6 +58,18 @@ func (o *Options) resolveHunt(r *spec.Run) error {
 	}
 	plan.FitHunt(r)
 	return nil
+}
+
+// confirmOf leaves out a run on a cluster, whose servers may be out of this process's reach.
+func (o *Options) confirmOf(r *spec.Run) spec.Confirm {
+	isOwn := r.Service != nil || r.Script != nil
+	switch {
+	case r.Fleet != nil && r.Fleet.Cluster != nil, isOwn && r.Jobs[0].Unprepared && !canHunt(r):
+		return spec.ConfirmNever
+	case !isOwn || o.has(rounds.row):
+		return spec.ConfirmIfUntested
+	}
+	return spec.ConfirmAlways
 }
 
 // huntFor says how to get more evidence on a suite.

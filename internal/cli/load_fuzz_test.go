@@ -48,11 +48,13 @@ func checkArrivals(t *testing.T, schedule *spec.Schedule) {
 	t.Helper()
 	var last time.Duration
 	p := plan.Plan{Claims: min(int64(schedule.Claims()), 50), Clicks: 1, Schedule: schedule}
-	for due := range p.Arrivals() {
-		if due < last || due > schedule.Length() {
-			t.Fatalf("a claim is due at %v, after one at %v, in a load of %v", due, last, schedule.Length())
+	for wave := range p.Waves(nil) {
+		for due := range wave.Arrivals() {
+			if due < last || due > schedule.Length() {
+				t.Fatalf("a claim is due at %v, after one at %v, in a load of %v", due, last, schedule.Length())
+			}
+			last = due
 		}
-		last = due
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"seckill/internal/intercept/proxy"
 	"seckill/internal/spec"
@@ -80,7 +81,9 @@ func (o *Options) commands() spec.Commands {
 // unlessPrepared is for code whose stock seckill cannot fill. Without a set-up, the user must say how much is left.
 func (o *Options) unlessPrepared(r *spec.Run, named *row) error {
 	r.Jobs[0].Unprepared = !o.has(setup.row)
-	if r.Rules(r.Jobs[0]).HasStock() && !o.has(stock.row) && r.Jobs[0].Unprepared {
+	lacksStock := r.Rules(r.Jobs[0]).HasStock() && !o.has(stock.row)
+	r.Jobs[0].StockIsGuessed = lacksStock && !strings.Contains(setup.in(o), "SECKILL_STOCK")
+	if lacksStock && r.Jobs[0].Unprepared {
 		return named.bad("needs --stock, the number of coupons that are left; or give a --setup that stocks it with $SECKILL_STOCK")
 	}
 	return nil

@@ -11,12 +11,15 @@ import (
 	"seckill/internal/store"
 	"seckill/internal/traffic/load"
 	"seckill/internal/traffic/plan"
+	"seckill/scenarios"
 )
 
 func planOf(run *spec.Run, job spec.Job, share plan.Share) plan.Plan {
 	share.WholeUsers = job.Journey
 	return plan.Plan{
 		Rules: run.Rules(job), Claims: run.Claims, Clicks: run.Clicks, Schedule: run.Schedule, Share: share,
+		OneWave: run.Faults.Has(scenarios.Pause), // the other claims must pass the one that is paused
+
 		OneQuantityEach: run.Service != nil && run.Service.GrantID != "",
 	}
 }
@@ -33,7 +36,7 @@ func loadOf(run *spec.Run, share plan.Share) store.Load {
 	}
 }
 
-// burst is the sale.Sender of one process's share of the claims. Its Record must be set before Send.
+// burst is the sale.Sender of one process's share of the claims. Its Record and Pause must be set before Send.
 type burst struct {
 	load.Burst
 	owner *sale.Owner
@@ -61,11 +64,11 @@ func (b *burst) plan() plan.Plan {
 
 func (b *burst) Users() iter.Seq[string] { return b.plan().Users() }
 
-func (b *burst) Prepare(ctx context.Context) error {
+func (b *burst) Prepare(context.Context) error {
 	session := b.owner.Session
 	b.Plan, b.Faults = b.plan(), injectFaults(b.owner, b.Plan.Seed)
 	b.Claim, b.Before, b.Cut, b.Ping = session.Claim, session.Journey.Before, session.Cut, session.Ping
-	return b.Stage(ctx)
+	return nil
 }
 
 func (b *burst) Send(ctx context.Context) error {

@@ -24,7 +24,7 @@ func (r *runner) hunt(ctx context.Context, job spec.Job, facts sale.Facts) *resu
 	if r.VariesClicks {
 		shapes.Clicks, facts.Clicks = 0, 0
 	}
-	series, random := results.NewSeries(facts), rand.New(rand.NewPCG(uint64(r.suite.Seed), 2))
+	h := r.newHunter(*r.Run, job, facts)
 
 	var sales atomic.Int64
 	deadline := time.Now().Add(r.Hunt)
@@ -32,35 +32,56 @@ func (r *runner) hunt(ctx context.Context, job spec.Job, facts sale.Facts) *resu
 		return fmt.Sprintf("%s: %s sales, %v left", facts.FullName(), humanize.Comma(sales.Load()), max(time.Until(deadline), 0).Round(time.Second))
 	})()
 
-	// Each sale is an ordinary one, with a load of its own and nothing to show.
-	run, suite, quiet := *r.Run, *r.suite, *r
-	quiet.Run, quiet.suite, quiet.Console = &run, &suite, console.Console{Out: r.Console.Out}
-	suite.History = ""
-
-	owner := &sale.Owner{Target: r.target, Run: &run, Job: job, Hurried: true}
-
-	var claims []results.Sent
-	var latency time.Duration
-	for number := 0; number == 0 || time.Now().Before(deadline) && !series.Stopped() && !series.Hopeless(); number++ {
-		run.Load = shapes.Next(random)
-		facts.Sale, facts.Concurrency, facts.Clicks, facts.PlannedClaims = target.NewID(), run.Concurrency, run.Clicks, run.Claims
-		s := &round{runner: &quiet, owner: owner, number: number, log: series.NewHuntedLog(facts), kept: claims[:0], keeps: true}
-		if random.IntN(4) == 0 { // one claim's check may have to meet a later part of another
-			s.spread = latency
-		}
-
-		s.hold(ctx)
+	for sales.Load() == 0 || time.Now().Before(deadline) && h.canGoOn() {
+		h.Load = shapes.Next(h.random)
+		facts.Concurrency, facts.Clicks, facts.PlannedClaims = h.Concurrency, h.Clicks, h.Claims
+		last, broke := h.holdOne(ctx, facts)
 		sales.Add(1)
-		claims, latency = s.kept, shortest(s.kept)
-		broke := series.AddHunted(s.log, claims)
 		if broke {
-			suite.History = r.suite.History
-			s.saveKept(series)
+			last.saveKept(r.suite.History, 0, h.series)
 			break
 		}
 	}
-	r.badInput = quiet.badInput
-	return series
+	r.badInput = h.badInput
+	return h.series
+}
+
+// hunter holds a hunt's sales. Each is an ordinary one, with nothing to show and no history.
+type hunter struct {
+	runner
+	owner  *sale.Owner
+	series *results.Series
+	random *rand.Rand
+
+	sales  int
+	claims []results.Sent // of the last
+}
+
+func (r *runner) newHunter(run spec.Run, job spec.Job, facts sale.Facts) *hunter {
+	suite := *r.suite
+	suite.History = ""
+	h := &hunter{
+		runner: runner{Engine: r.Engine, Run: &run, suite: &suite, target: r.target},
+		owner:  &sale.Owner{Target: r.target, Run: &run, Job: job, Hurried: true},
+		series: results.NewSeries(facts), random: rand.New(rand.NewPCG(uint64(suite.Seed), 2)),
+	}
+	h.Console = console.Console{Out: r.Console.Out}
+	return h
+}
+
+func (h *hunter) canGoOn() bool { return !h.series.Stopped() && !h.series.Hopeless() }
+
+func (h *hunter) holdOne(ctx context.Context, facts sale.Facts) (_ *round, broke bool) {
+	facts.Sale = target.NewID()
+	s := &round{runner: &h.runner, owner: h.owner, number: h.sales, log: h.series.NewHuntedLog(facts), keeps: true}
+	if h.random.IntN(4) == 0 { // one claim's check may have to meet a later part of another
+		s.spread = shortest(h.claims)
+	}
+	s.kept = h.claims[:0]
+
+	s.hold(ctx)
+	h.sales, h.claims = h.sales+1, s.kept
+	return s, h.series.AddHunted(s.log, s.kept)
 }
 
 // shortest is the least that a claim took.
@@ -73,9 +94,9 @@ func shortest(claims []results.Sent) (least time.Duration) {
 	return least
 }
 
-// saveKept writes the history of a sale that has ended, if one is wanted.
-func (r *round) saveKept(series *results.Series) {
-	r.number = 0
+// saveKept writes the history of a sale that has ended, as the round after so many, unless the folder is empty.
+func (r *round) saveKept(folder string, after int, series *results.Series) {
+	r.suite.History, r.number = folder, after
 	err := r.beginHistory()
 	for _, claim := range r.kept {
 		r.record(claim.Cancels, claim.Record)

@@ -38,8 +38,7 @@ type round struct {
 
 func (r *round) seed() int64 { return r.suite.Seed + int64(r.number) }
 
-// hold has the owner hold the sale, and saves its history. A sale that never began leaves
-// one of no claims, so that a check of the folder learns of the failure too.
+// hold has the owner hold the sale. Its history stays open for endHistory.
 func (r *round) hold(ctx context.Context) {
 	var sender sale.Sender = fromWorkers{r}
 	if r.fleet == nil {
@@ -51,6 +50,12 @@ func (r *round) hold(ctx context.Context) {
 		r.badInput = bad
 	}
 
+	stop()
+	r.owner.End(ctx)
+}
+
+// endHistory leaves one of no claims for a sale that never began, so that a check of the folder learns of the failure too.
+func (r *round) endHistory() {
 	if r.log.Unbegun {
 		_ = r.beginHistory() // there is a graver failure to report
 	}
@@ -58,14 +63,15 @@ func (r *round) hold(ctx context.Context) {
 		r.giveBack(r.owner.Job)
 		r.log.NoteFailure(r.history.End(r.log))
 	}
-	stop()
-	r.owner.End(ctx)
 }
 
 // fromHere returns the sale.Sender of a round without workers.
 func (r *round) fromHere() *burst {
 	b := newBurst(r.owner, r.seed(), plan.Share{})
 	b.Spread = r.spread
+	b.Pause = func(ctx context.Context) (load.Resume, error) {
+		return load.Resume{Standing: r.owner.Standing(ctx)}, nil
+	}
 	b.Record = func(claim *load.Ended, err error) {
 		if r.history != nil {
 			r.record(claim.Cancels, claim.Record)

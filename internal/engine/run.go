@@ -6,6 +6,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"seckill/internal/engine/fleet"
 	"seckill/internal/redact"
@@ -141,8 +142,19 @@ func (r *runner) runRounds(ctx context.Context, job spec.Job, facts sale.Facts) 
 		facts.Sale = target.NewID()
 		next := &round{runner: r, owner: owner, number: number, log: sale.NewLog(facts)}
 		next.log.Checker.Expect(r.manyWinners(job))
+		began := time.Now()
 		next.hold(ctx)
+
+		var broken *round
+		if number == r.Rounds-1 && r.needsConfirming(series.VerdictWith(next.log), next.log, time.Since(began)) {
+			next.log.Confirmed, broken = r.confirm(ctx, job, facts)
+		}
+		next.endHistory()
 		series.Add(next.log)
+		if broken != nil {
+			series.Add(broken.log)
+			broken.saveKept(r.suite.History, r.Rounds, series)
+		}
 	}
 	series.RequireRounds()
 	return series

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"io"
-	"time"
 
 	"seckill/internal/engine/fleet"
 	"seckill/internal/intercept/fault"
@@ -70,8 +69,8 @@ func (w *worker) prepare(ctx context.Context, given fleet.Assignment) (sale.Tall
 	return log.Tally, owner.GetReady(ctx, w.burst)
 }
 
-func (w *worker) send(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally) {
-	w.burst.Start, w.burst.Record = start, record
+func (w *worker) send(ctx context.Context, with fleet.Sending) (load.Stats, *fault.Tally) {
+	w.burst.Start, w.burst.Record, w.burst.Pause = with.Start, with.Record, with.Pause
 	stats := w.burst.Run(ctx)
 	return stats, w.burst.Faults.Tally()
 }

@@ -29,7 +29,7 @@ func (w fromWorkers) Prepare(ctx context.Context) (err error) {
 }
 
 func (w fromWorkers) Send(ctx context.Context) error {
-	sent := w.fleet.Send(ctx, w.takePart)
+	sent := w.fleet.Send(ctx, w.takePart, w.owner.Standing)
 	w.log.NoteStats(sent.Stats)
 	w.log.Injected, w.log.Timing, w.log.Incomplete = sent.Injected, sent.Timing, sent.Timing == nil
 	if err := w.fleet.Err(); err != nil {

@@ -9,7 +9,6 @@ import (
 
 // clock works out from a history's claims what a burst would have timed.
 type clock struct {
-	fromZero  bool // the times count from the sale's start, not from some other day
 	countPeak bool // costs two times for each claim
 
 	claims       int64
@@ -19,7 +18,8 @@ type clock struct {
 
 // add takes one claim.
 func (c *clock) add(r scenarios.Record) {
-	if c.claims++; !c.fromZero && (c.claims == 1 || r.Start < c.first) {
+	c.claims++
+	if c.claims == 1 || r.Start < c.first {
 		c.first = r.Start
 	}
 	c.last = max(c.last, r.End)
@@ -27,12 +27,6 @@ func (c *clock) add(r scenarios.Record) {
 		c.starts, c.ends = append(c.starts, r.Start), append(c.ends, r.End)
 	}
 }
-
-// origin is when the sale began.
-func (c *clock) origin() time.Duration { return c.first }
-
-// elapsed is from then to the end of the last claim.
-func (c *clock) elapsed() time.Duration { return c.last - c.first }
 
 // peak is the most claims in flight at one time, or 0 without countPeak.
 func (c *clock) peak() (peak int) {

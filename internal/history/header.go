@@ -52,7 +52,11 @@ func parseHeader(line []byte) (h Header, err error) {
 	if !given(scenario) || given(outcome) {
 		return h, errors.New(`it is not a header, such as {"schema": 1, "scenario": "combined", "stock": 100}`)
 	}
-	if version, err := whole("schema", schema); given(schema) && (err != nil || version < Schema || version > richSchema) {
+	switch version, err := whole("schema", schema); {
+	case !given(schema):
+	case err != nil || version < Schema:
+		return h, fmt.Errorf("its schema is %.20s, which is not the number of one; use %d or %d", schema.Raw, Schema, richSchema)
+	case version > richSchema:
 		return h, fmt.Errorf("its schema is %.20s, and this seckill reads up to %d; a newer one may open it", schema.Raw, richSchema)
 	}
 	h.Schema = int(cmp.Or(schema.Int(), Schema))

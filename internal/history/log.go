@@ -51,38 +51,45 @@ func headerOf(facts sale.Facts, audit *scenarios.Audit) Header {
 	return h
 }
 
-// ReadLog reads a whole history. The warning may be empty.
-func ReadLog(path string) (_ *sale.Log, warning string, _ error) {
+// ReadLog reads a whole history.
+func ReadLog(path string) (*sale.Log, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, "", errors.Unwrap(err)
+		return nil, errors.Unwrap(err)
 	}
 	defer func() { _ = file.Close() }()
 	reader, err := NewReader(file)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 
 	ours := reader.Header.Run != nil
 	log := sale.NewLog(reader.Header.facts(path))
-	clock := clock{fromZero: ours, countPeak: log.PeakInFlight == 0}
+	clock := clock{countPeak: log.PeakInFlight == 0}
 	var users lookalikes
 	watchUsers := !ours && log.Terms().HasLimit()
 	err = reader.Each(func(record scenarios.Record) {
 		if watchUsers {
-			users.add(record.User)
+			users.add(record)
 		}
 		if !ours && clock.claims == 0 {
-			log.Timeline.Zero = record.Start
+			log.Origin = record.Start
 		}
 		clock.add(record)
-		log.Add(&load.Ended{Record: record}, nil)
+		claim := load.Ended{Record: record, Origin: log.Origin}
+		if ours && record.Start < log.Origin { // it opened the sale, before an open load's clock started
+			claim.Origin = 0
+		}
+		log.Add(&claim, nil)
 	}, log.Checker.AddCancel)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 
-	log.Origin, log.Elapsed = clock.origin(), clock.elapsed()
+	if !ours {
+		log.Origin = clock.first
+	}
+	log.Elapsed, log.Lookalikes = max(clock.last-log.Origin, 0), users.found
 	log.PeakInFlight = max(log.PeakInFlight, clock.peak())
 	log.Unbegun = ours && log.Started.IsZero()
 	if reader.Header.Audit != nil {
@@ -92,7 +99,7 @@ func ReadLog(path string) (_ *sale.Log, warning string, _ error) {
 		log.Cut, log.Incomplete = true, true
 		log.Failure = reader.Cut + ", so only rules that no missing claim could put right were checked"
 	}
-	return log, users.warning, nil
+	return log, nil
 }
 
 // facts makes up what a user's own history does not say.

@@ -22,7 +22,7 @@ func withRefusal(old, now string) string {
 	return headerLine + claimLine + strings.Replace(refusalLine, old, now, 1)
 }
 
-func readTrial(t *testing.T, text string) (_ *sale.Log, warning string, _ error) {
+func readTrial(t *testing.T, text string) (*sale.Log, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "sale.jsonl")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -33,7 +33,7 @@ func readTrial(t *testing.T, text string) (_ *sale.Log, warning string, _ error)
 
 func reportOn(t *testing.T, text string) *report.Report {
 	t.Helper()
-	log, _, err := readTrial(t, text)
+	log, err := readTrial(t, text)
 	if err != nil {
 		t.Fatalf("%s\n gave %v", text, err)
 	}
@@ -97,19 +97,21 @@ func TestBadHistoriesAreRefusedByLine(t *testing.T) {
 		{"line 3: it has no user", withRefusal(`"7"`, "null")},
 		{"line 3: it has user twice", withRefusal(`"7"`, `"7", "user": "8"`)},
 	} {
-		_, _, err := readTrial(t, tc.text)
+		_, err := readTrial(t, tc.text)
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, tc.want) && !strings.HasSuffix(got, tc.want) {
 			t.Errorf("%s\n gave %v; want %s", tc.text, err, tc.want)
 		}
 	}
 }
 
-func TestUsersWhoLookAlikeGetAWarning(t *testing.T) {
-	const claim = `{"claim": %d, "user": %q, "start_ns": 1, "end_ns": 2, "outcome": "granted"}` + "\n"
-	for other, warned := range map[string]bool{"Zoé": true, "zoe\u0301": true, "zoé": false, "zoe": false} {
-		_, warning, err := readTrial(t, fmt.Sprintf(`{"scenario": "per-user"}`+"\n"+claim+claim, 0, "zoé", 1, other))
-		if err != nil || (warning != "") != warned {
-			t.Errorf("%+q: %q, %v", other, warning, err)
+func TestWinnersWhoLookAlikeAreInconclusive(t *testing.T) {
+	const claim = `{"claim": %d, "user": %q, "start_ns": 1, "end_ns": 2, "outcome": "%s"}` + "\n"
+	for other, want := range map[string]report.Verdict{
+		"Zoé": report.Inconclusive, "zoe\u0301": report.Inconclusive, "zoé": report.Fail, "zoe": report.Pass,
+	} {
+		r := reportOn(t, fmt.Sprintf(`{"scenario": "per-user"}`+"\n"+claim+claim+claim, 0, "zoé", "granted", 1, "zoé", "already_claimed", 2, other, "granted"))
+		if r.Verdict != want || strings.Contains(r.Results[0].Reason, "look alike") != (want == report.Inconclusive) {
+			t.Errorf("%+q: %s, %s", other, r.Verdict, r.Results[0].Reason)
 		}
 	}
 }

@@ -1,35 +1,45 @@
 package history
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"seckill/internal/sale"
+	"seckill/scenarios"
 )
 
 // lookalikes finds users whose ids may be one person's, spelled two ways. Ids
 // are compared exactly, since many differ only in letter case.
 type lookalikes struct {
-	spellings map[string]string
-
-	// warning names the first such pair, or is empty.
-	warning string
+	users, winners map[string]string // the first spelling of each
+	found          sale.Lookalikes
 }
 
-// add takes one claim's user.
-func (l *lookalikes) add(user string) {
-	if l.warning != "" {
+// add takes one claim.
+func (l *lookalikes) add(r scenarios.Record) {
+	if l.found.BothWon {
 		return
 	}
-	if l.spellings == nil {
-		l.spellings = map[string]string{}
+	if l.users == nil {
+		l.users, l.winners = map[string]string{}, map[string]string{}
 	}
-	look := strings.TrimFunc(strings.ToLower(norm.NFKC.String(user)), unicode.IsPunct)
-	switch first, seen := l.spellings[look]; {
-	case !seen:
-		l.spellings[look] = user
-	case first != user:
-		l.warning = fmt.Sprintf("Warning: users %+.40q and %+.40q look alike, and count as two. If they are one, the verdict may be wrong; spell them the same.", first, user)
+	look := strings.TrimFunc(strings.ToLower(norm.NFKC.String(r.User)), unicode.IsPunct)
+	if first := firstSpelling(l.users, look, r.User); first != r.User && l.found.First == "" {
+		l.found = sale.Lookalikes{First: first, Second: r.User}
 	}
+	if r.Outcome != scenarios.Granted {
+		return
+	}
+	if first := firstSpelling(l.winners, look, r.User); first != r.User {
+		l.found = sale.Lookalikes{First: first, Second: r.User, BothWon: true}
+	}
+}
+
+func firstSpelling(spellings map[string]string, look, user string) string {
+	if _, seen := spellings[look]; !seen {
+		spellings[look] = user
+	}
+	return spellings[look]
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -119,6 +120,10 @@ func (r *Reader) parse(line []byte) (record scenarios.Record, cancels *int64, er
 		if cancels, err = r.parseRich(line, &record); err != nil {
 			return record, nil, err
 		}
+	}
+	if r.Header.Run != nil { // in a user's history, these keys are the user's own
+		record.Role = scenarios.Role(max(slices.Index(roles, gjson.GetBytes(line, "role").Str), 0))
+		record.MaybeApplied = record.Outcome == scenarios.Shed && gjson.GetBytes(line, "maybe_applied").Bool()
 	}
 	record.ID, badID = r.id(claim)
 	record.User, badUser = identity("user", user)

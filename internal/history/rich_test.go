@@ -71,7 +71,7 @@ func TestBadRichHistories(t *testing.T) {
 		{`"cancels": 0`, `"cancels": 1`, "line 3: it cancels claim 1"},
 		{`"claim": 1`, `"claim": 0`, "line 3: claim 0 is there twice"},
 	} {
-		_, _, err := readTrial(t, strings.Replace(richSale, tc.old, tc.now, 1))
+		_, err := readTrial(t, strings.Replace(richSale, tc.old, tc.now, 1))
 		if err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("with %s for %s: %v; want %s", tc.now, tc.old, err, tc.want)
 		}

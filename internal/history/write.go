@@ -72,6 +72,12 @@ func (w *Writer) Add(r scenarios.Record) {
 	if r.Reserved {
 		line = append(line, `,"reserved":true`...)
 	}
+	if r.Role != scenarios.InLoad {
+		line = append(append(append(line, `,"role":"`...), roles[r.Role]...), '"')
+	}
+	if r.MaybeApplied {
+		line = append(line, `,"maybe_applied":true`...)
+	}
 	line = append(append(line, `,"outcome":"`...), r.Outcome.String()...)
 	if r.GrantID != "" {
 		line = appendDigest(append(line, `","grant_id":"`...), r.GrantID)
@@ -79,6 +85,8 @@ func (w *Writer) Add(r scenarios.Record) {
 	_, _ = w.lines.Write(append(line, "\"}\n"...))
 	w.claims++
 }
+
+var roles = []string{scenarios.Alone: "alone", scenarios.InCrowd: "crowd"}
 
 // appendDigest stands in for a value that may be a coupon's code, and of which only the sameness matters.
 func appendDigest(line []byte, value string) []byte {

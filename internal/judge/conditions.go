@@ -53,6 +53,15 @@ var (
 	lateCancel = condition{"late cancel", LateRequest, func(c *Case, rule scenarios.Rule) bool {
 		return c.LateCancel && c.violates(rule)
 	}}
+	guessedReplies = condition{"guessed replies", GuessedReplies, func(c *Case, rule scenarios.Rule) bool {
+		return c.isAccusedOf(rule) && c.violation(rule).Count == 0
+	}}
+	guessedStock = condition{"guessed stock", GuessedStock, func(c *Case, rule scenarios.Rule) bool {
+		return c.StockIsGuessed && c.isAccusedOf(rule)
+	}}
+	usersLookAlike = condition{"users look alike", UsersLookAlike, func(c *Case, rule scenarios.Rule) bool {
+		return c.UsersLookAlike && c.isAccusedOf(rule)
+	}}
 )
 
 // Blind spots.
@@ -65,11 +74,20 @@ var (
 // Doubts.
 var (
 	unsettled    = when("unsettled", Unsettled, func(c *Case) bool { return c.Found.Unsettled > 0 })
-	needsHolders = when("no holders", NeedsHolders, func(c *Case) bool { return c.Found.HoldersUnknown })
-	unnamed      = when("no unique value", Unnamed, func(c *Case) bool { return c.Found.Unnamed > 0 })
+	mayBeApplied = when("unsettled", MayBeApplied, func(c *Case) bool { return c.Found.Unsettled > 0 && c.Found.MaybeApplied > 0 })
+	mostlyBare   = when("mostly 503", MostlyBare, func(c *Case) bool { return !c.Faulty && 2*c.Found.MaybeApplied > c.Found.Outcomes.Total() })
+	noneTold     = when("winners untold", WinnersUntold, func(c *Case) bool {
+		return !c.Faulty && c.Found.UntoldWinners > c.Found.Outcomes[scenarios.Granted]+c.Found.Outcomes[scenarios.Queued]
+	})
+	saysNo           = when("a grant that says no", GuessedReplies, func(c *Case) bool { return c.Guess != nil && c.Guess.Harsher })
+	sharedOrders     = when("shared order", SharedOrders, func(c *Case) bool { return c.Found.SharedOrders })
+	winnersLookAlike = when("winners look alike", UsersLookAlike, func(c *Case) bool { return c.WinnersLookAlike })
+	needsHolders     = when("no holders", NeedsHolders, func(c *Case) bool { return c.Found.HoldersUnknown })
+	unnamed          = when("no unique value", Unnamed, func(c *Case) bool { return c.Found.Unnamed > 0 })
 	// A user's own history does not give its concurrency, and need not name its users.
 	namesNoUser = when("no user named", NamesNoUser, func(c *Case) bool {
-		return c.Found.Anonymous && c.Found.Outcomes[scenarios.AlreadyClaimed] > 0 && c.Terms.Concurrency > 0
+		isExplained := c.Found.ConflictWasEither && c.Found.Tested.StockRanOut
+		return c.Found.Anonymous && c.Found.Outcomes[scenarios.AlreadyClaimed] > 0 && c.Terms.Concurrency > 0 && !isExplained
 	})
 )
 
@@ -86,7 +104,8 @@ var (
 	tooFewClaims = when("a sell-out", TooFewClaims, func(c *Case) bool {
 		return !c.Found.Tested.StockRanOut && c.violates(scenarios.Undersells)
 	})
-	notGoneAgain = when("a sell-out after the cancels", NotGoneAgain, func(c *Case) bool {
+	stockReserved = when("a sell-out", StockReserved, func(c *Case) bool { return !c.Found.Tested.StockRanOut && c.Found.Reserved })
+	notGoneAgain  = when("a sell-out after the cancels", NotGoneAgain, func(c *Case) bool {
 		tested := c.Found.Tested
 		return !tested.RanOutAgain || tested.Cancelled && !tested.SoldWhatCameBack
 	})
@@ -97,3 +116,30 @@ var (
 		return c.Terms.HasSecondCoupon() && !c.Found.Tested.RepeatDecided
 	})
 )
+
+// Tests that take a claim which was planned for the purpose.
+var (
+	queueLagged = when("a queue that kept up", QueueLagged, func(c *Case) bool { return c.takesPlannedTests() && c.QueueLagged })
+	// Elsewhere it is enough that the claims competed for the stock all along.
+	noLastCoupon = when("the last coupon", NoLastCoupon, func(c *Case) bool {
+		isNeeded := c.takesPlannedTests() || c.Open && !c.Found.Tested.GrantsOverlapped
+		return isNeeded && c.Terms.SampleGrants() > 0 && !c.Found.Tested.LastCouponRaced
+	})
+	noRemainder = when("a remainder", NoRemainder, func(c *Case) bool {
+		isPossible := c.Terms.Units().Least < c.Terms.Largest() && c.Terms.Stock > 0
+		return c.takesPlannedTests() && isPossible && !c.Found.Tested.MetARemainder
+	})
+	noLaterRepeat = when("a later repeat", NoLaterRepeat, func(c *Case) bool {
+		return c.takesPlannedTests() && c.canPassLimitWithinStock() && !c.Found.Tested.LaterRepeat
+	})
+	noStraddle = when("a straddle", NoStraddle, func(c *Case) bool {
+		return c.takesPlannedTests() && c.canPassLimitWithinStock() && c.Terms.HasRange() && !c.Found.Tested.Straddled
+	})
+)
+
+func (c *Case) takesPlannedTests() bool { return c.Planned && c.Own }
+
+// canPassLimitWithinStock is false if every double-grant would be an oversell too.
+func (c *Case) canPassLimitWithinStock() bool {
+	return !c.Terms.HasStock() || c.Terms.Of(c.Terms.SampleClaim("").Item).EarlyWinners() > 0
+}

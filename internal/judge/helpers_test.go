@@ -21,12 +21,11 @@ var (
 )
 
 type judgement struct {
-	Status      scenarios.Status
-	Reason      Reason
-	Uncontested bool
+	Status scenarios.Status
+	Reason Reason
 }
 
-func inShort(v Verdict) judgement { return judgement{v.Status, v.Reason, v.Uncontested} }
+func inShort(v Verdict) judgement { return judgement{v.Status, v.Reason} }
 
 // findings checks a history written as "user start end outcome; ...".
 func findings(t *testing.T, terms check.Terms, history string, audit *scenarios.Audit) check.Findings {

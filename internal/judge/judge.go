@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"seckill/internal/check"
+	"seckill/internal/guess"
 	"seckill/scenarios"
 )
 
@@ -14,6 +15,7 @@ import (
 type Case struct {
 	Terms check.Terms
 	Found check.Findings
+	Guess *guess.Reading // nil unless another reading of the replies is kinder
 	Circumstances
 }
 
@@ -23,6 +25,19 @@ type Circumstances struct {
 	Unprepared bool             // nobody set the sale up, so it may have been over before the first claim
 	Open       bool             // its claims arrived on a schedule
 	Faulty     bool             // faults were asked for, so errors are no sign of illness
+
+	Own            bool // it is of the user's own code
+	StockIsGuessed bool
+	// UsersLookAlike is true if two ids may be one user's, and WinnersLookAlike if two winners' may.
+	UsersLookAlike, WinnersLookAlike bool
+
+	Planned     bool // its claims went in waves that test each rule
+	QueueLagged bool // but the audit did not follow the queue, so the waves did not wait for it
+	// Confirming is true of a small sale that followed the rounds. HeldLater is
+	// the rules that held in those which followed this one, with their contests.
+	Confirming    bool
+	HeldLater     []scenarios.Rule
+	LaterContests int64
 
 	Unbegun     bool // it ended before its first claim
 	Failed      bool // the set-up, the sending or the audit did
@@ -36,6 +51,20 @@ type Circumstances struct {
 }
 
 func (c *Case) violates(rule scenarios.Rule) bool { return c.Found.Violations[rule].Count > 0 }
+
+// isAccusedOf is false of a violation that the user allows.
+func (c *Case) isAccusedOf(rule scenarios.Rule) bool {
+	return c.violates(rule) && !slices.Contains(c.Allow, rule)
+}
+
+// violation is what is left of one under the kindest reading of the replies.
+func (c *Case) violation(rule scenarios.Rule) check.Violation {
+	found := c.Found.Violations[rule]
+	if c.Guess == nil || rule == scenarios.BrokenInvariants || c.Guess.Left[rule].Count >= found.Count {
+		return found
+	}
+	return c.Guess.Left[rule]
+}
 
 // gravest returns the reason of the gravest condition that is true.
 func (c *Case) gravest(rule scenarios.Rule, lists ...[]condition) (reason Reason, isAnyTrue bool) {
@@ -82,9 +111,6 @@ type Verdict struct {
 	// Contests is how often a race had its chance: contested sell-outs, or winners whose
 	// clicks overlapped. With both rules it is the smaller count.
 	Contests int64
-	// Uncontested is true if a stock held in an open load that handed most of it
-	// out one claim at a time, as racy code can too.
-	Uncontested bool
 }
 
 // Sale judges one sale.
@@ -95,10 +121,19 @@ func Sale(c Case) Verdict {
 			rulings[r.rule] = r.judge(&c)
 		}
 	}
+	if c.Guess != nil {
+		c.Found.Items = slices.Clone(c.Found.Items)
+		for i, item := range c.Found.Items {
+			c.Found.Items[i].Violations = c.Guess.LeftOfItem[item.Name]
+		}
+	}
 	return conclude(c, rulings)
 }
 
 func (r row) judge(c *Case) Ruling {
+	if c.Confirming && !r.confirmed && c.violates(r.rule) {
+		return Ruling{State: Untested, Reason: NoContest, Counted: true}
+	}
 	excuse, isExcused := c.gravest(r.rule, always.excuses, r.excuses)
 	if isExcused {
 		return Ruling{State: Unproven, Reason: excuse}
@@ -107,13 +142,13 @@ func (r row) judge(c *Case) Ruling {
 	_, isBlind := c.gravest(r.rule, r.blindSpots)
 	doubt, isInDoubt := c.gravest(r.rule, always.doubts, r.doubts)
 	lack, isUntested := c.gravest(r.rule, always.tests, r.tests)
-	ruling := Ruling{State: Held, Counted: c.violates(r.rule) || !isBlind, Violation: c.Found.Violations[r.rule]}
+	ruling := Ruling{State: Held, Counted: c.violates(r.rule) || !isBlind, Violation: c.violation(r.rule)}
 	switch {
-	case c.violates(r.rule) && !slices.Contains(c.Allow, r.rule):
+	case c.isAccusedOf(r.rule):
 		ruling.State = Broken
 	case isInDoubt:
 		ruling.State, ruling.Reason = Unproven, graver(doubt, lack)
-	case isUntested:
+	case isUntested && !slices.Contains(c.HeldLater, r.rule):
 		ruling.State, ruling.Reason = Untested, lack
 	}
 	return ruling
@@ -126,7 +161,7 @@ func conclude(c Case, rulings map[scenarios.Rule]Ruling) Verdict {
 	for _, ruling := range rulings {
 		v.Reason = graver(v.Reason, ruling.Reason)
 	}
-	v.Contests = contests(c.Terms, c.Found.Tested)
+	v.Contests = contests(c.Terms, c.Found.Tested) + c.LaterContests
 
 	switch {
 	case len(v.Broken()) > 0 && v.Reason.Unhealthy():
@@ -137,9 +172,13 @@ func conclude(c Case, rulings map[scenarios.Rule]Ruling) Verdict {
 		v.Status = scenarios.Inconclusive
 	default:
 		v.Status = scenarios.Held
-		v.Uncontested = c.Open && c.Terms.HasStock() && !c.Found.Tested.GrantsOverlapped
 	}
 	return v
+}
+
+// Held returns the rules that did, and were not violated.
+func (v Verdict) Held() []scenarios.Rule {
+	return slices.DeleteFunc(scenarios.Rules(), func(rule scenarios.Rule) bool { return v.Rules[rule].State != Held || v.Rules[rule].Count > 0 })
 }
 
 // Broken returns the rules that were, in the order that reports show them.

@@ -47,7 +47,7 @@ func TestStatus(t *testing.T) {
 		{"overlap out of order", check.Terms{Rules: stockOf1}, "b 7 8 sold_out; c 20 21 sold_out; a 0 9 granted", nil, Circumstances{}, judgement{Status: "held"}},
 		{"no clicks overlap", check.Terms{Rules: combinedOf1}, clean + "; a 7 8 already_claimed", nil, Circumstances{}, judgement{Status: "inconclusive", Reason: NoClickOverlap}},
 		{"clicks overlap", check.Terms{Rules: combinedOf1}, clean + "; a 4 8 already_claimed", nil, Circumstances{}, judgement{Status: "held"}},
-		{"open, with a chance overlap", open, "a 0 2 granted; b 1 3 granted; c 4 5 granted; d 6 7 granted; e 8 9 sold_out", nil, Circumstances{Open: true}, judgement{Status: "held", Uncontested: true}},
+		{"open, with a chance overlap", open, "a 0 2 granted; b 1 3 granted; c 4 5 granted; d 6 7 granted; e 8 9 sold_out", nil, Circumstances{Open: true}, judgement{Status: "inconclusive", Reason: NoLastCoupon}},
 		{"open and crowded", open, "a 0 5 granted; b 1 3 granted; c 4 5 granted; d 6 7 granted; e 8 9 sold_out", nil, Circumstances{Open: true}, judgement{Status: "held"}},
 		{"one user fills the opening", check.Terms{Rules: stockOf1}, "a 0 2 granted; a 0 3 sold_out; b 2 4 sold_out", nil, Circumstances{}, judgement{Status: "inconclusive", Reason: NoRivals}},
 		{"a wallet", check.Terms{Rules: stockOf1}, "a 0 2 granted; a 0 3 sold_out", nil, Circumstances{}, judgement{Status: "held"}},
@@ -63,7 +63,7 @@ func TestStatus(t *testing.T) {
 		{"serial and too short", serial, "a 0 1 granted", nil, Circumstances{}, judgement{Status: "inconclusive", Reason: StockLeft}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got := inShort(Sale(Case{tc.sale, findings(t, tc.sale, tc.history, tc.audit), tc.cond}))
+			got := inShort(Sale(Case{Terms: tc.sale, Found: findings(t, tc.sale, tc.history, tc.audit), Circumstances: tc.cond}))
 			if got != tc.want {
 				t.Errorf("got %+v, want %+v", got, tc.want)
 			}
@@ -182,11 +182,11 @@ func TestContests(t *testing.T) {
 
 func TestASaleThatNobodySetUp(t *testing.T) {
 	terms, unprepared := check.Terms{Rules: combinedOf2}, Circumstances{Unprepared: true}
-	over := Sale(Case{terms, findings(t, terms, "a 0 1 sold_out; b 0 1 already_claimed", issued(2)), unprepared})
+	over := Sale(Case{Terms: terms, Found: findings(t, terms, "a 0 1 sold_out; b 0 1 already_claimed", issued(2)), Circumstances: unprepared})
 	if got := broken(over.Found); len(got) > 0 {
 		t.Errorf("over before it began: %v", got)
 	}
-	short := Sale(Case{terms, findings(t, terms, "a 0 1 granted; b 0 1 sold_out", nil), unprepared})
+	short := Sale(Case{Terms: terms, Found: findings(t, terms, "a 0 1 granted; b 0 1 sold_out", nil), Circumstances: unprepared})
 	if got := broken(short.Found); !maps.Equal(got, counts{"undersells": 1, "false_refusals": 1}) {
 		t.Errorf("not over, and short: %v", got)
 	}

@@ -37,7 +37,6 @@ const (
 	DidNotBreak
 	SerialControl
 	NotJudged
-	LittleCompetition
 	HeldButForAllowed
 	HeldAsExpected
 	HeldThoughRacy
@@ -138,8 +137,6 @@ func (p Policy) weigh(res report.Result, all []report.Result) (report.Verdict, G
 		return report.Inconclusive, NotJudged
 	case res.Status == scenarios.Inconclusive:
 		return report.Pass, NotJudged
-	case res.Uncontested && safe && (p.Strict || len(res.Witnesses) == 0):
-		return p.unlessStrict(), LittleCompetition
 	case len(res.Witnesses) > 0:
 		return report.Pass, HeldButForAllowed
 	case safe || res.Evidence.Sales > 0:

@@ -21,6 +21,13 @@ type Series struct {
 	Excused   int64 // how many were left out for a request from before their reset
 }
 
+// With returns the verdict as it would be with one more sale.
+func (s Series) With(c Case) Verdict {
+	s.rulings = maps.Clone(s.rulings)
+	s.Add(c)
+	return s.Verdict()
+}
+
 // Add judges a sale, and adds it to the others.
 func (s *Series) Add(c Case) Verdict {
 	s.sum.Failed = s.sum.Failed || c.Failed
@@ -44,6 +51,7 @@ func (s *Series) Add(c Case) Verdict {
 	if c.Unfired == "" {
 		s.sum.Unfired = ""
 	}
+	s.sum.LaterContests += c.LaterContests
 	s.sales++
 	return v
 }
@@ -98,7 +106,7 @@ func (s *Series) leaveOutIfInDoubt(v Verdict, found *check.Findings, rulings map
 		if r.Reason == LateRequest {
 			r.Counted = true
 		}
-		if r.State == Held || r.Reason == LateRequest || r.Reason == Unsettled || r.Reason == GrantedNothing {
+		if r.State == Held || r.Reason == LateRequest || r.Reason == Unsettled || r.Reason == MayBeApplied || r.Reason == GrantedNothing {
 			r.State, r.Reason = Untested, NoContest
 		}
 		rulings[rule] = r

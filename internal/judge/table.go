@@ -11,34 +11,40 @@ type row struct {
 	blindSpots []condition
 	// The rule holds if none of the doubts is true, and the sale lacked none of the tests.
 	doubts, tests []condition
+	// confirmed is true if a violation counts in a confirming sale too.
+	confirmed bool
 }
 
 // always has what is part of every row.
 var always = row{
-	excuses: []condition{disturbed, cancelsMissing, lateCancel},
-	doubts:  []condition{unsettled},
+	excuses: []condition{disturbed, cancelsMissing, lateCancel, guessedReplies},
+	doubts:  []condition{unsettled, mayBeApplied, mostlyBare, noneTold, saysNo},
 	tests:   []condition{noCancel, serial, noOverlap},
 }
 
 var table = []row{
 	{
-		rule:  scenarios.Oversells,
-		tests: []condition{notShownGone, tooFewClaims, stockLeft, notGoneAgain, noRivals},
+		rule:      scenarios.Oversells,
+		excuses:   []condition{guessedStock},
+		doubts:    []condition{sharedOrders},
+		tests:     []condition{notShownGone, tooFewClaims, stockReserved, stockLeft, notGoneAgain, noRivals, queueLagged, noLastCoupon, noRemainder},
+		confirmed: true,
 	},
 	{
 		rule:       scenarios.DoubleGrants,
 		blindSpots: []condition{needsHolders},
-		doubts:     []condition{needsHolders},
-		tests:      []condition{noClickOverlap, noRepeat},
+		doubts:     []condition{needsHolders, sharedOrders, winnersLookAlike},
+		tests:      []condition{noClickOverlap, noRepeat, queueLagged, noLaterRepeat, noStraddle},
+		confirmed:  true,
 	},
 	{
 		rule:       scenarios.Undersells,
-		excuses:    []condition{claimsMissing, grantedNothing, lateClaim},
+		excuses:    []condition{claimsMissing, grantedNothing, lateClaim, guessedStock},
 		blindSpots: []condition{reserved, noneRefused},
 	},
 	{
 		rule:       scenarios.FalseRefusals,
-		excuses:    []condition{claimsMissing, grantedNothing, lateClaim},
+		excuses:    []condition{claimsMissing, grantedNothing, lateClaim, guessedStock, usersLookAlike},
 		blindSpots: []condition{noneRefused},
 		doubts:     []condition{namesNoUser},
 	},

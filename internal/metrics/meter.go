@@ -20,7 +20,7 @@ type Meter struct {
 	Waited      bool
 	Undecided   map[scenarios.Outcome]report.Histogram
 	ErrorGroups errorGroups
-	ReplyGroups replyGroups
+	ReplyKinds  replyKinds
 	StepMeters  stepMeters
 }
 
@@ -28,7 +28,7 @@ type Meter struct {
 func NewMeter() *Meter {
 	return &Meter{
 		Decided: newHistogram(), Service: newHistogram(), Undecided: map[scenarios.Outcome]report.Histogram{},
-		ErrorGroups: errorGroups{}, ReplyGroups: replyGroups{}, StepMeters: stepMeters{},
+		ErrorGroups: errorGroups{}, ReplyKinds: replyKinds{}, StepMeters: stepMeters{},
 	}
 }
 
@@ -51,7 +51,7 @@ func (m *Meter) Add(r *load.Ended, err error) {
 		m.ErrorGroups.add(errorOf(scenarios.Failed, r.CancelFailure))
 	}
 	if r.Reply != nil {
-		m.ReplyGroups.add(replyKey{r.Outcome, *r.Reply}, 1)
+		m.ReplyKinds.add(r.Outcome, r.Reply)
 	}
 }
 
@@ -65,7 +65,7 @@ func (m *Meter) Steps() []report.Step { return m.StepMeters.list() }
 func (m *Meter) Errors() []ErrorGroup { return m.ErrorGroups.list() }
 
 // Replies is what the user's own code said, by outcome and commonest first.
-func (m *Meter) Replies() []report.Reply { return m.ReplyGroups.list() }
+func (m *Meter) Replies() []report.Reply { return m.ReplyKinds.list() }
 
 // Latency is the percentiles of the granted and refused claims, or nil without any.
 func (m *Meter) Latency() *report.Latency {
@@ -88,8 +88,14 @@ func latencyOf(r *load.Ended) time.Duration {
 // timed reports whether an outcome is part of the latencies. A queued claim has had the only reply that it will get.
 func timed(outcome scenarios.Outcome) bool { return outcome.Decided() || outcome == scenarios.Queued }
 
-// Mask hides secrets in the replies, once the last has come.
-func (m *Meter) Mask(mask func(string) string) { m.ReplyGroups = m.ReplyGroups.masked(mask) }
+// Mask hides secrets in the replies, once the last has come. One user's reply may hold another's.
+func (m *Meter) Mask(mask func(string) string) {
+	for _, k := range m.ReplyKinds {
+		if len(k.Samples) > 0 && !k.masked {
+			k.Samples, k.masked = []string{mask(k.text())}, true
+		}
+	}
+}
 
 func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
 	if timed(outcome) {
@@ -113,17 +119,15 @@ func (m *Meter) Merge(other *Meter) {
 	for _, group := range other.ErrorGroups {
 		m.ErrorGroups.add(*group)
 	}
-	for key, n := range other.ReplyGroups {
-		m.ReplyGroups.add(key, n)
-	}
+	m.ReplyKinds.merge(other.ReplyKinds)
 }
 
-// Fill sets the figures that come from the clock.
-func (m *Meter) Fill(f *report.Figures, elapsed time.Duration) {
+// Fill sets the figures that come from the clock. The rate leaves out the time that the sale was paused.
+func (m *Meter) Fill(f *report.Figures, elapsed, paused time.Duration) {
 	f.Seconds = elapsed.Seconds()
 	if n := m.Decided.HDR.TotalCount(); n > 0 {
 		f.Latency = new(latency(m.Decided.HDR))
-		f.ClaimsPerSecond = float64(n) / max(elapsed, 1).Seconds()
+		f.ClaimsPerSecond = float64(n) / max(elapsed-paused, 1).Seconds()
 		if m.Waited {
 			f.Service = new(latency(m.Service.HDR))
 		}

@@ -13,104 +13,137 @@ import (
 )
 
 const (
-	mostReplies   = 2048 // kept apart at one time
-	repliesListed = 10   // under each outcome
+	repliesListed = 10 // under each outcome
 	otherReplies  = "(other replies)"
+	mostSamples   = 32 // of a kind
 )
 
-type replyKey struct {
-	Outcome scenarios.Outcome
+// replyKinds counts the replies of each kind, and keeps the text of a few.
+type replyKinds map[uint32]*replyKind
+
+type replyKind struct {
 	load.Reply
+	Counts  [scenarios.Queued + 1]int64 // by outcome
+	Samples []string
+	masked  bool // all its samples are
 }
 
-// replyGroups counts replies by what they say. Order numbers and times make each
-// one different, so whenever there are too many, those words give way to a *.
-type replyGroups map[replyKey]int64
+func (kinds replyKinds) of(r *load.Reply) *replyKind {
+	k := kinds[r.Kind]
+	if k == nil {
+		k = &replyKind{Reply: *r}
+		k.Text = ""
+		kinds[r.Kind] = k
+	}
+	return k
+}
 
-func (groups *replyGroups) add(key replyKey, n int64) {
-	if (*groups)[key] += n; len(*groups) > mostReplies {
-		*groups = groups.generalised().commonest(mostReplies / 16)
+func (kinds replyKinds) add(outcome scenarios.Outcome, r *load.Reply) {
+	k := kinds.of(r)
+	k.Counts[outcome]++
+	if r.Sampled && len(k.Samples) < mostSamples {
+		k.Samples, k.masked = append(k.Samples, r.Text), false
 	}
 }
 
-func (groups replyGroups) generalised() replyGroups {
-	type kind struct {
+func (kinds replyKinds) merge(others replyKinds) {
+	for _, other := range others {
+		k := kinds.of(&other.Reply)
+		for outcome, n := range other.Counts {
+			k.Counts[outcome] += n
+		}
+		room := min(mostSamples-len(k.Samples), len(other.Samples))
+		k.Samples = append(k.Samples, other.Samples[:room]...)
+	}
+}
+
+// text has a * for each word that differs between the samples.
+func (k *replyKind) text() string {
+	if len(k.Samples) == 0 {
+		return otherReplies
+	}
+	frame, words := split(k.Samples[0])
+	for _, sample := range k.Samples[1:] {
+		otherFrame, others := split(sample)
+		for i := range min(len(words), len(others)) {
+			if otherFrame == frame && words[i] != others[i] {
+				words[i] = blank
+			}
+		}
+	}
+	return join(frame, words)
+}
+
+// list returns the replies by outcome, commonest first. Kinds that read alike are listed as one.
+func (kinds replyKinds) list() []report.Reply {
+	type shape struct {
 		outcome scenarios.Outcome
 		status  int
-		alsoMet scenarios.Outcome
 		frame   string
 	}
-	kinds := map[kind][]wording{}
-	for key, n := range groups {
-		frame, words := split(key.Text)
-		k := kind{key.Outcome, key.Status, key.AlsoMet, frame}
-		kinds[k] = append(kinds[k], wording{words, n})
+	shapes := map[shape][]wording{}
+	for _, k := range kinds {
+		for outcome, n := range k.Counts {
+			if n > 0 {
+				frame, words := split(k.text())
+				alike := shape{scenarios.Outcome(outcome), k.Status, frame}
+				shapes[alike] = append(shapes[alike], wording{words, n})
+			}
+		}
 	}
-	general := replyGroups{}
-	for k, wordings := range kinds {
+
+	counts := map[report.Reply]int64{}
+	for alike, wordings := range shapes {
 		blankVarying(wordings)
 		for _, w := range wordings {
-			general[replyKey{k.outcome, load.Reply{Status: k.status, Text: join(k.frame, w.words), AlsoMet: k.alsoMet}}] += w.count
+			counts[report.Reply{Outcome: alike.outcome, Status: alike.status, Text: redact.Excerpt(join(alike.frame, w.words))}] += w.count
 		}
 	}
-	return general
+	return commonest(counts)
 }
 
-// commonest keeps n replies of each outcome, and counts the others together.
-func (groups replyGroups) commonest(n int) replyGroups {
-	kept, listed := replyGroups{}, map[scenarios.Outcome]int{}
-	for _, key := range groups.sorted() {
-		count := groups[key]
-		if listed[key.Outcome]++; listed[key.Outcome] > n {
-			key.Reply = load.Reply{Text: otherReplies}
-		}
-		kept[key] += count
-	}
-	return kept
-}
-
-func (groups replyGroups) sorted() []replyKey {
-	rank := func(key replyKey) int { return slices.Index(scenarios.Outcomes(), key.Outcome) }
-	weight := func(key replyKey) int64 {
-		if key.Text == otherReplies { // they come last, however many they are
-			return 0
-		}
-		return groups[key]
-	}
-	return slices.SortedFunc(maps.Keys(groups), func(a, b replyKey) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(weight(b), weight(a)),
-			cmp.Compare(a.Status, b.Status), strings.Compare(a.Text, b.Text))
+// commonest lists a few replies of each outcome, and counts the others together.
+func commonest(counts map[report.Reply]int64) []report.Reply {
+	ordered := slices.SortedFunc(maps.Keys(counts), func(a, b report.Reply) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Status, b.Status), strings.Compare(a.Text, b.Text))
 	})
-}
-
-// masked returns the groups that a report may list, with secrets hidden.
-func (groups replyGroups) masked(mask func(string) string) replyGroups {
-	hidden := replyGroups{}
-	for key, n := range groups.generalised().commonest(repliesListed) {
-		key.Text = mask(key.Text)
-		hidden[key] += n
-	}
-	return hidden
-}
-
-// list returns the groups by outcome, commonest first.
-func (groups replyGroups) list() []report.Reply {
-	groups = groups.generalised().commonest(repliesListed)
 	list := []report.Reply{}
-	for _, key := range groups.sorted() {
-		list = append(list, report.Reply{Outcome: key.Outcome, Status: key.Status, Text: redact.Excerpt(key.Text), Count: groups[key]})
+	for _, outcome := range scenarios.Outcomes() {
+		others, listed := report.Reply{Outcome: outcome, Text: otherReplies}, 0
+		for _, r := range ordered {
+			switch {
+			case r.Outcome != outcome:
+			case listed == repliesListed || r.Text == otherReplies:
+				others.Count += counts[r]
+			default:
+				r.Count = counts[r]
+				list, listed = append(list, r), listed+1
+			}
+		}
+		if others.Count > 0 {
+			list = append(list, others)
+		}
 	}
 	return list
 }
 
+// Kinds has a reply of each, by its number.
+func (m *Meter) Kinds() map[uint32]*load.Reply {
+	replies := map[uint32]*load.Reply{}
+	for id, k := range m.ReplyKinds {
+		replies[id] = &k.Reply
+	}
+	return replies
+}
+
 // Ambiguous returns the commonest reply that met a refusal's condition and was not counted as that,
-// with that refusal. Its Count is of all such replies, and may be 0.
+// with that refusal. Its Count is 0 if there is none.
 func (m *Meter) Ambiguous() (example report.Reply, alsoMet scenarios.Outcome) {
-	groups := m.ReplyGroups.generalised()
-	for _, key := range slices.Backward(groups.sorted()) {
-		if key.AlsoMet != scenarios.Unknown {
-			example = report.Reply{Outcome: key.Outcome, Status: key.Status, Text: key.Text, Count: example.Count + groups[key]}
-			alsoMet = key.AlsoMet
+	for _, k := range m.ReplyKinds {
+		for outcome, n := range k.Counts {
+			if k.AlsoMet != scenarios.Unknown && n > example.Count {
+				example, alsoMet = report.Reply{Outcome: scenarios.Outcome(outcome), Status: k.Status, Text: k.text(), Count: n}, k.AlsoMet
+			}
 		}
 	}
 	return example, alsoMet

@@ -15,8 +15,7 @@ const (
 // Timeline counts and times a sale's claims by when they arrived. Its slots widen as the
 // sale goes on, so its size is bounded. Its fields are exported for gob.
 type Timeline struct {
-	// Zero is where slot 0 begins on the records' clock. It may be set before the first claim.
-	Zero time.Duration
+	End time.Duration // of the last claim, from the start of the load
 	// Width is 1, 2, 10, 20, 100... nanoseconds. Each divides the next, so any two timelines can be merged.
 	Width       time.Duration
 	First, Last int64 // of the slots
@@ -31,7 +30,8 @@ func NewTimeline() *Timeline { return &Timeline{Width: 1, Slots: map[int64]*slot
 
 // Add takes one claim. In a closed load, a claim arrives when it is sent.
 func (t *Timeline) Add(claim *load.Ended) {
-	t.slotAt(claim.Start-claim.Wait-t.Zero).add(claim.Outcome, latencyOf(claim))
+	t.slotAt(claim.Start-claim.Wait-claim.Origin).add(claim.Outcome, latencyOf(claim))
+	t.End = max(t.End, claim.End-claim.Origin)
 }
 
 func (t *Timeline) slotAt(at time.Duration) *slot {
@@ -92,6 +92,7 @@ func floorDiv(a, b int64) int64 {
 
 // Merge takes other claims of the same sale.
 func (t *Timeline) Merge(other *Timeline) {
+	t.End = max(t.End, other.End)
 	for t.Width < other.Width {
 		t.widen()
 	}
@@ -113,9 +114,9 @@ func (t *Timeline) grouped(each int64) (slots []*slot) {
 	return slots
 }
 
-// Report returns the slots from the sale's start to its end, which is on the records' clock.
-func (t *Timeline) Report(sale report.Settings, claims int64, end time.Duration) (slots []report.Slot) {
-	t.cover(end - t.Zero)
+// Report returns the slots from the sale's start to its end.
+func (t *Timeline) Report(sale report.Settings, claims int64) (slots []report.Slot) {
+	t.cover(t.End)
 	t.Last = max(t.Last, t.First+fewestSlots-1)
 
 	each := slotsToJoin(t.Last-t.First+1, slotsWanted(sale, claims))

@@ -2,52 +2,78 @@ package probe
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
+	"seckill/internal/advice"
+	"seckill/internal/guess"
+	"seckill/internal/judge"
+	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/target/reply"
 	"seckill/scenarios"
 )
 
-// advise suggests a condition for each reply that met none of the user's, where the defaults
-// do not read it as a correct sale would have meant it.
-func advise(rules spec.Rules, first, second click) (sentences []string) {
-	repeat := scenarios.Granted
-	switch {
-	case rules.HasLimit() && rules.ClicksToLimit() == 1:
-		repeat = scenarios.AlreadyClaimed
-	case rules.HasStock() && rules.Of(rules.SampleClaim("").Item).Stock < 2*rules.Units().Least:
-		repeat = scenarios.SoldOut
+// doubts says why a sale would misread these replies, or what they break.
+func (p *probe) doubts(log *sale.Log) (sentences []string) {
+	if p.suspected != nil {
+		return []string{"By default these would be misread, since " + advice.Doubts(p.suspected) + "."}
 	}
 
-	if first.outcome == scenarios.Failed && !first.Met { // a step or the request itself is wrong
-		return []string{"The first click failed. Mend the request; or, if its reply is an answer, give it a condition."}
-	}
-	if !first.Met && first.outcome != scenarios.Granted && first.Name != "" {
-		sentences = suggest(sentences, "first", first, second, scenarios.Granted)
-	}
-	if !second.Met && second.outcome != repeat && !slices.Equal(first.Marks, second.Marks) {
-		if first.outcome == scenarios.Granted && second.outcome == scenarios.Granted && !first.Met {
-			sentences = suggest(sentences, "first", first, second, scenarios.Granted)
+	c := log.Case()
+	c.StockIsGuessed = false // two clicks that do not fit even the default stock are worth a look
+	verdict := judge.Sale(c)
+	for _, rule := range verdict.Broken() {
+		if rule == scenarios.PhantomGrants && log.Unprepared { // the store may hold earlier coupons
+			continue
 		}
-		sentences = suggest(sentences, "second", second, first, repeat)
-	}
-	if repeat == scenarios.AlreadyClaimed && first.outcome == scenarios.Granted && second.outcome == scenarios.Granted && sentences == nil {
-		sentences = append(sentences, "Both clicks count as granted. If the second reply names the same order, "+
-			"give --grant-id; otherwise the user has two coupons.")
+		sentences = append(sentences, fmt.Sprintf("As they are read, these clicks count as %s: %s.",
+			strings.ReplaceAll(string(rule), "_", " "), verdict.Rules[rule].Detail))
 	}
 	return sentences
 }
 
-// suggest prefers a condition that the other click's reply does not meet.
+// advise suggests a condition for each reply that met none of the user's, where the defaults
+// do not read it as a correct sale would have meant it.
+func (p *probe) advise(rules spec.Rules) (sentences []string) {
+	first, second := p.first, p.second
+	repeat := scenarios.Granted
+	switch {
+	case rules.HasLimit() && rules.ClicksToLimit() == 1:
+		repeat = scenarios.AlreadyClaimed
+	case rules.HasStock() && rules.SampleGrants() < 2:
+		repeat = scenarios.SoldOut
+	}
+
+	switch {
+	case p.suspected != nil:
+		return nil
+	case first.outcome == scenarios.Failed && !first.Met: // a step or the request itself is wrong
+		return []string{"The first click failed. Mend the request; or, if its reply is an answer, give it a condition."}
+	}
+	secondIsMisread := !second.Met && second.outcome != repeat
+	if !first.Met && (first.outcome != scenarios.Granted || secondIsMisread && second.outcome == scenarios.Granted) {
+		sentences = suggest(sentences, "first", first, second, scenarios.Granted)
+	}
+	if secondIsMisread {
+		sentences = suggest(sentences, "second", second, first, repeat)
+	}
+	if second.outcome == scenarios.SoldOut && repeat == scenarios.AlreadyClaimed && second.Met {
+		sentences = append(sentences, "If the second reply serves for both refusals, give its condition to --refused.")
+	}
+	return sentences
+}
+
+// suggest needs a condition that the other click's reply does not meet, unless both were read alike as no grant.
 func suggest(sentences []string, which string, c, other click, meaning scenarios.Outcome) []string {
-	if len(c.Marks) == 0 {
+	if c.reply == nil {
 		return sentences
 	}
-	i := max(slices.IndexFunc(c.Marks, func(mark string) bool { return !slices.Contains(other.Marks, mark) }), 0)
-	return append(sentences, fmt.Sprintf("If the %s reply means %s, give --%s %s",
-		which, strings.ReplaceAll(meaning.String(), "_", " "), reply.SettingOf(meaning), shellescape.Quote(c.Marks[i])))
+	flag, found := guess.Distinguish(reply.SettingOf(meaning), c.reply, other.reply)
+	if !found && meaning == scenarios.Granted && c.outcome != scenarios.Granted {
+		flag, found = guess.Distinguish(reply.SettingOf(meaning), c.reply, nil)
+	}
+	if !found {
+		return sentences
+	}
+	return append(sentences, fmt.Sprintf("If the %s reply means %s, give %s", which, strings.ReplaceAll(meaning.String(), "_", " "), advice.Flags(flag)))
 }

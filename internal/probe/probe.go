@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"seckill/internal/check"
+	"seckill/internal/guess"
 	"seckill/internal/redact"
 	"seckill/internal/sale"
 	"seckill/internal/spec"
@@ -45,10 +46,11 @@ func Run(ctx context.Context, run *spec.Run, open target.Opener, w io.Writer, ou
 		return false, err
 	}
 	p.showAudit(log, err)
-	for _, sentence := range advise(run.Rules(job), p.first, p.second) {
-		p.line("\n", sentence)
+	doubts := p.doubts(log)
+	for _, sentence := range append(doubts, p.advise(run.Rules(job))...) {
+		p.line("\n", p.owner.Session.Mask(sentence))
 	}
-	return err == nil && p.first.isUsable() && p.second.isUsable() && !p.cancelFailed, ctx.Err()
+	return err == nil && p.first.isUsable() && p.second.isUsable() && !p.cancelFailed && doubts == nil, ctx.Err()
 }
 
 // probe is the sale.Sender of one user's two clicks.
@@ -59,12 +61,14 @@ type probe struct {
 	last          target.Exchange
 	first, second click
 	cancelFailed  bool
+	suspected     []guess.Doubt
 }
 
 // click is what came of one of the two claims.
 type click struct {
 	outcome scenarios.Outcome
 	cancel  load.CancelFunc
+	reply   *load.Reply // nil if there was none
 	target.Exchange
 }
 
@@ -90,6 +94,7 @@ func (p *probe) Send(ctx context.Context) error {
 	defer context.AfterFunc(ctx, p.owner.Session.Cut)()
 	p.first = p.claim(ctx, 0)
 	p.second = p.claim(ctx, 1)
+	p.suspected = guess.Suspect(p.owner.Log.Replies(p.owner.Session.Mask))
 	if p.first.cancel != nil {
 		p.cancelFirst(ctx)
 	}
@@ -108,9 +113,9 @@ func (p *probe) claim(ctx context.Context, id int64) click {
 	c.ID = id
 	approach := p.owner.Approach(ctx, c)
 	answer, err := load.Resend(0, func() (load.Answer, error) { return approach.Claim(ctx, c) })
-	record := answer.Record(c)
-	record.Start, record.End, record.Reserved = began, p.now(), approach.Reserved
-	p.owner.Log.Add(&load.Ended{Record: record}, err)
+	ended := answer.Ended(c)
+	ended.Start, ended.End, ended.Reserved = began, p.now(), approach.Reserved
+	p.owner.Log.Add(&ended, err)
 
 	reading := "= " + answer.Outcome.String()
 	switch {
@@ -125,7 +130,7 @@ func (p *probe) claim(ctx context.Context, id int64) click {
 		reading += fmt.Sprintf("; unique is %.60q", p.owner.Session.Mask(answer.Unique))
 	}
 	p.line("  ", reading)
-	return click{answer.Outcome, answer.Cancel, p.last}
+	return click{answer.Outcome, answer.Cancel, answer.Reply, p.last}
 }
 
 // cancelFirst gives the first click's grant back.

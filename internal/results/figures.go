@@ -19,10 +19,10 @@ func roundOf(log *sale.Log, verdict judge.Verdict) report.Round {
 		Sale: log.Sale, Status: verdict.Status, Started: log.Started,
 		Figures: figures(log, verdict.Found), Grants: curve(log, verdict.Found), Histogram: string(encoded),
 	}
-	round.Timeline = log.Timeline.Report(log.Settings, round.Claims, log.Origin+log.Elapsed)
+	round.Timeline = log.Timeline.Report(log.Settings, round.Claims)
 	round.Intervals = log.Timeline.Intervals(log.Elapsed)
 	if log.Outage != nil {
-		round.Restart = new(metrics.SpanOf(log.Outage.From, log.Outage.To))
+		round.Restart = new(metrics.SpanOf(max(log.Outage.From-log.Origin, 0), max(log.Outage.To-log.Origin, 0)))
 	}
 	return round
 }
@@ -52,7 +52,7 @@ func evidenceOf(verdict judge.Verdict) report.Evidence {
 func curve(log *sale.Log, found check.Findings) report.Curve {
 	c := report.Curve{Millis: []float64{}, Granted: []int64{}}
 	for _, step := range found.Curve {
-		c.Millis, c.Granted = append(c.Millis, float64(step.At-log.Origin)/1e6), append(c.Granted, step.Granted)
+		c.Millis, c.Granted = append(c.Millis, float64(max(step.At-log.Origin, 0))/1e6), append(c.Granted, step.Granted)
 	}
 	return c
 }
@@ -88,7 +88,7 @@ func figures(log *sale.Log, found check.Findings) report.Figures {
 	if t := log.Timing; t != nil {
 		f.StartSkewMS, f.ClockBoundMS = new(float64(t.StartSkew)/1e6), new(float64(t.ClockBound)/1e6)
 	}
-	log.Meter.Fill(&f, log.Elapsed)
+	log.Meter.Fill(&f, log.Elapsed, log.Paused)
 	return f
 }
 

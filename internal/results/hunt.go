@@ -17,7 +17,7 @@ type hunt struct {
 	lateClaims, lateCancels unanswered
 
 	claims, errors int64
-	over           bool // the last sale was sold out before it began, so the reset does not work
+	over           bool // the reset does not work, or the replies may be misread
 }
 
 // unanswered is when requests ended that got no answer, and so may yet land in a later sale. Each explains one sale.
@@ -65,7 +65,7 @@ func (s *Series) AddHunted(log *sale.Log, claims []Sent) (broke bool) {
 }
 
 func (h *hunt) note(c judge.Case, verdict judge.Verdict, claims []Sent) {
-	h.over = verdict.Reason == judge.GrantedNothing
+	h.over = verdict.Reason == judge.GrantedNothing || verdict.Reason.IsGuess()
 	h.claims += c.Found.Outcomes.Total()
 	h.errors += c.Found.Outcomes.Errors()
 	switch {
@@ -78,7 +78,7 @@ func (h *hunt) note(c judge.Case, verdict judge.Verdict, claims []Sent) {
 
 	for _, claim := range claims {
 		stepFailed := claim.Outcome == scenarios.Failed && claim.Reserved
-		if claim.Outcome == scenarios.Unknown || claim.Outcome == scenarios.Queued || stepFailed {
+		if claim.Outcome == scenarios.Unknown || claim.Outcome == scenarios.Queued || claim.MaybeApplied || stepFailed {
 			h.lateClaims = append(h.lateClaims, time.Now())
 		}
 		if slices.ContainsFunc(claim.Cancels, func(click check.Cancel) bool { return click.Outcome == scenarios.Unknown }) {
@@ -87,7 +87,7 @@ func (h *hunt) note(c judge.Case, verdict judge.Verdict, claims []Sent) {
 	}
 }
 
-// Hopeless reports whether a hunt need not go on: its sales are not fresh, or most claims end in errors.
+// Hopeless reports whether a hunt need not go on: its sales are not fresh or not understood, or most claims end in errors.
 func (s *Series) Hopeless() bool {
 	const enoughSales = 10
 	return s.hunt.over || s.sales >= enoughSales && 2*s.hunt.errors > s.hunt.claims

@@ -21,9 +21,8 @@ func TestConclude(t *testing.T) {
 		unclear = result("redis", "lock", scenarios.Safe, scenarios.Inconclusive, false)
 		serial  = unclear
 		wanted  = missed
-		calm    = held
 	)
-	serial.SerialControl, wanted.MustBreak, calm.Uncontested = true, true, true
+	serial.SerialControl, wanted.MustBreak = true, true
 	at := func(c int, res report.Result) report.Result { res.Sweep = c; return res }
 	paced := func(p report.Pacing) []report.Result {
 		res := held
@@ -43,8 +42,6 @@ func TestConclude(t *testing.T) {
 		{[]report.Result{held}, judge.Policy{Interrupted: true}, "inconclusive: the run was interrupted; atomic held"},
 		{[]report.Result{serial}, judge.Policy{}, "pass: lock kept the rules as a serial control, where no race can show"},
 		{[]report.Result{serial}, judge.Policy{Strict: true}, "inconclusive: lock ran as a serial control, which --strict does not accept"},
-		{[]report.Result{calm}, judge.Policy{}, "pass: atomic held, but met little competition for the stock"},
-		{[]report.Result{calm}, judge.Policy{Strict: true}, "inconclusive: atomic met little competition for the stock, which --strict does not accept"},
 		{[]report.Result{at(2, missed), at(9, caught), at(50, caught)}, judge.Policy{}, "pass: naive broke, as expected (from c=9)"},
 		{[]report.Result{at(2, held), at(9, held), at(2, broke)}, judge.Policy{}, "fail: mongo atomic broke (at c=2); redis atomic held"},
 		{paced(report.Pacing{Unsent: 1}), judge.Policy{}, "pass: atomic held; atomic left claims unsent"},

@@ -56,12 +56,17 @@ func (s *Series) judge(log *sale.Log, c judge.Case) judge.Verdict {
 	}
 	s.sum.Failure = cmp.Or(s.sum.Failure, log.Failure)
 	s.sum.Interrupted = s.sum.Interrupted || log.Interrupted
-	s.partial = s.partial || log.Interrupted || log.Cut || c.Found.Outcomes.Total() < log.PlannedClaims
+	s.partial = s.partial || log.Interrupted || log.Cut || c.Found.Outcomes.Total() < log.PlannedClaims && !log.Confirming
+
+	s.sum.Guess = cmp.Or(s.sum.Guess, log.Guess)
+	s.sum.Lookalikes, s.sum.Confirmed = cmp.Or(s.sum.Lookalikes, log.Lookalikes), cmp.Or(s.sum.Confirmed, log.Confirmed)
+	s.sum.Confirming = s.sum.Confirming || log.Confirming
 	return verdict
 }
 
 func (s *Series) addFigures(log *sale.Log) {
 	s.sum.Elapsed += log.Elapsed
+	s.sum.Paused += log.Paused
 	s.sum.Unaudited = cmp.Or(s.sum.Unaudited, log.Unaudited)
 	s.sum.PeakInFlight = max(s.sum.PeakInFlight, log.PeakInFlight)
 	if log.Pacing != nil {
@@ -87,6 +92,12 @@ func (s *Series) addFigures(log *sale.Log) {
 	}
 }
 
+// VerdictWith is what the verdict would be if that sale were added.
+func (s *Series) VerdictWith(log *sale.Log) judge.Verdict { return s.judged.With(log.Case()) }
+
+// Verdict is that of the sales so far.
+func (s *Series) Verdict() judge.Verdict { return s.judged.Verdict() }
+
 // Stopped reports whether a sale was cut short, so that no more should follow.
 func (s *Series) Stopped() bool { return s.sum.Failure != "" || s.sum.Interrupted }
 
@@ -110,7 +121,7 @@ func (s *Series) result(advisor advice.Advisor) report.Result {
 		Subject: sum.Subject, Server: sum.Server, Embedded: sum.Embedded, Settings: sum.Settings,
 		Allowed: append([]scenarios.Rule{}, sum.Allowed...), MustBreak: sum.MustBreak,
 		Status: verdict.Status, Unhealthy: verdict.Reason.Unhealthy(),
-		SerialControl: verdict.Reason == judge.Serial, Uncontested: verdict.Uncontested, Anonymous: verdict.Found.Anonymous,
+		SerialControl: verdict.Reason == judge.Serial, Anonymous: verdict.Found.Anonymous,
 		Figures: figures(sum, verdict.Found), Witnesses: witnesses(verdict), Evidence: evidenceOf(verdict), Rounds: s.rounds,
 		Steps: sum.Meter.Steps(), Items: itemsOf(verdict.Found, sum.Terms().Rules),
 		Errors: []report.ErrorGroup{}, Replies: sum.Meter.Replies(), Histogram: sum.Meter.Decided,
@@ -120,6 +131,9 @@ func (s *Series) result(advisor advice.Advisor) report.Result {
 	}
 	if s.judged.Hunt {
 		res.Evidence.Sales = int64(s.sales)
+	}
+	if sum.Confirmed != nil {
+		res.Evidence.ConfirmingSales = sum.Confirmed.Sales
 	}
 	advisor.Explain(&res, advice.Series{Log: sum, Verdict: verdict, Sales: s.sales, LeftOut: s.judged.Excused})
 	return res

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seckill/internal/check"
+	"seckill/internal/guess"
 	"seckill/internal/intercept/fault"
 	"seckill/internal/spec"
 	"seckill/internal/target"
@@ -18,19 +19,27 @@ import (
 type Facts struct {
 	report.Subject
 	report.Settings
-	Server     string           `json:"server"`
-	Embedded   bool             `json:"embedded"`
-	Own        bool             `json:"own,omitempty"` // the user's code, even if it has a built-in strategy's name
-	Allowed    []scenarios.Rule `json:"allowed"`
-	MustBreak  bool             `json:"must_break"`
-	Demanded   scenarios.Expect `json:"demanded,omitempty"` // by the user, of every strategy
-	Journey    bool             `json:"journey,omitempty"`
-	Unprepared bool             `json:"unprepared"`
-	Seed       int64            `json:"seed"`
-	Sale       string           `json:"sale"`
-	Started    time.Time        `json:"started,omitzero"` // zero if the burst never began
+	Server         string           `json:"server"`
+	Embedded       bool             `json:"embedded"`
+	Own            bool             `json:"own,omitempty"` // the user's code, even if it has a built-in strategy's name
+	Allowed        []scenarios.Rule `json:"allowed"`
+	MustBreak      bool             `json:"must_break"`
+	Demanded       scenarios.Expect `json:"demanded,omitempty"` // by the user, of every strategy
+	Journey        bool             `json:"journey,omitempty"`
+	Unprepared     bool             `json:"unprepared"`
+	Planned        bool             `json:"planned,omitempty"` // its claims went in waves that test each rule
+	StockIsGuessed bool             `json:"stock_is_guessed,omitempty"`
+	Default409     bool             `json:"default_409,omitempty"` // the user did not say which reply means already claimed
+	Confirming     bool             `json:"confirming,omitempty"`  // it followed the rounds, with a small closed load of its own
+	Seed           int64            `json:"seed"`
+	Sale           string           `json:"sale"`
+	Started        time.Time        `json:"started,omitzero"` // zero if the burst never began
 
 	// The rest is filled in when the sale has ended.
+
+	// Origin is when the load began on the records' clock, and Paused how long it then stood between waves.
+	Origin time.Duration `json:"origin_ns,omitempty"`
+	Paused time.Duration `json:"paused_ns,omitempty"`
 
 	PeakInFlight int    `json:"peak_in_flight"`
 	Counter      *int64 `json:"counter"`
@@ -49,8 +58,28 @@ type Facts struct {
 	Disturbance target.Disturbance `json:"doubt,omitzero"`
 
 	Inspected *target.Inspection `json:"inspected,omitempty"` // nil unless the invariants were all run, or one was broken
+
+	QueueLagged bool           `json:"queue_lagged,omitempty"` // the audit showed nothing of the queued claims between the waves
+	Guess       *guess.Reading `json:"guess,omitempty"`        // nil unless another reading of the replies is kinder
+	Confirmed   *Confirmation  `json:"confirmed,omitempty"`    // nil unless confirming sales followed it
+
+	// Lookalikes is two users of a user's history who may be one.
+	Lookalikes Lookalikes `json:"-"`
 	// MayCancel is true of a user's history whose format has cancels.
 	MayCancel bool `json:"-"`
+}
+
+// Confirmation is what the confirming sales that did not break came to.
+type Confirmation struct {
+	Sales    int64            `json:"sales"`
+	Contests int64            `json:"contests"`
+	Held     []scenarios.Rule `json:"held"`
+}
+
+// Lookalikes is two spellings that may name one user. The zero value is none.
+type Lookalikes struct {
+	First, Second string
+	BothWon       bool
 }
 
 // Timing is how well the workers of a sale kept together.
@@ -64,7 +93,9 @@ func FactsOf(run *spec.Run, job spec.Job) Facts {
 	f := Facts{
 		Subject:  report.Subject{Run: run.Name, Scenario: job.Scenario, Backend: job.Backend, Strategy: job.Strategy},
 		Settings: settingsOf(run, job), Own: job.Own, Journey: job.Journey, Unprepared: job.Unprepared,
-		Allowed: run.Allow, MustBreak: run.Expect == scenarios.Racy, Demanded: run.Expect,
+		Planned: !run.Faults.Has(scenarios.Pause), StockIsGuessed: job.StockIsGuessed,
+		Default409: run.Service != nil && len(run.Service.Outcomes[scenarios.AlreadyClaimed]) == 0,
+		Allowed:    run.Allow, MustBreak: run.Expect == scenarios.Racy, Demanded: run.Expect,
 	}
 	if run.Swept {
 		f.Sweep = run.Concurrency
@@ -76,6 +107,6 @@ func FactsOf(run *spec.Run, job spec.Job) Facts {
 func (f Facts) Terms() check.Terms {
 	return check.Terms{
 		Rules:       spec.Rules{Scenario: f.Scenario, Stock: *cmp.Or(f.Stock, new(int64)), Rich: richOf(f.Settings)},
-		Concurrency: f.Concurrency, Clicks: f.Clicks, MayCancel: f.MayCancel,
+		Concurrency: f.Concurrency, Clicks: f.Clicks, MayCancel: f.MayCancel, ConflictMayBeSoldOut: f.Default409,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckill/internal/check"
+	"seckill/internal/guess"
 	"seckill/internal/intercept/fault"
 	"seckill/internal/judge"
 	"seckill/internal/redact"
@@ -20,8 +21,7 @@ type Log struct {
 	Tally
 	Audit *scenarios.Audit // nil if there is none
 
-	Origin  time.Duration // where the records' clock stood at the start
-	Elapsed time.Duration
+	Elapsed time.Duration // from the Origin to the end of the last claim
 
 	// Unbegun is true of a sale that failed before its first claim. It is no round.
 	Unbegun bool
@@ -46,7 +46,8 @@ func (l *Log) NoteFailure(err error) {
 
 // NoteStats takes what only the burst as a whole can tell.
 func (l *Log) NoteStats(stats load.Stats) {
-	l.Elapsed, l.PeakInFlight, l.Pacing, l.Outage = stats.Elapsed, stats.PeakInFlight, stats.Pacing, stats.Outage
+	l.Origin, l.Elapsed, l.Paused = stats.Origin, stats.Elapsed, stats.Paused
+	l.PeakInFlight, l.Pacing, l.Outage = stats.PeakInFlight, stats.Pacing, stats.Outage
 }
 
 func (l *Log) setAudit(audit *scenarios.Audit) {
@@ -63,25 +64,32 @@ func (l *Log) addInjected(more *fault.Tally) {
 	}
 }
 
-// Finish lets go of the records, once the audit is final.
-func (l *Log) Finish() {
-	l.findings()
+// finish looks for other readings of the replies, and lets go of the records.
+func (l *Log) finish(mask func(string) string) {
+	l.Guess = guess.Other(l.Replies(mask), l.findings())
 	l.Checker = nil
 }
 
+// Replies is the sale as guess takes it.
+func (l *Log) Replies(mask func(string) string) guess.Sale {
+	return guess.Sale{Terms: l.Terms(), Checker: l.Checker, Audit: l.Audit, Check: l.check, Kinds: l.Meter.Kinds(), Samples: l.Samples, Mask: mask}
+}
+
 func (l *Log) findings() check.Findings {
-	if l.found != nil {
-		return *l.found
-	}
-	if l.Timing != nil {
-		l.Checker.Doubt(l.Timing.ClockBound)
-	}
-	if l.Incomplete {
-		l.found = new(l.Checker.FinishPart(l.Audit))
-	} else {
-		l.found = new(l.Checker.Finish(l.Audit))
+	if l.found == nil {
+		l.found = new(l.check(l.Checker))
 	}
 	return *l.found
+}
+
+func (l *Log) check(checker *check.Checker) check.Findings {
+	if l.Timing != nil {
+		checker.Doubt(l.Timing.ClockBound)
+	}
+	if l.Incomplete {
+		return checker.FinishPart(l.Audit)
+	}
+	return checker.Finish(l.Audit)
 }
 
 // Case is what the judge needs to know of the sale.
@@ -91,11 +99,18 @@ func (l *Log) Case() judge.Case {
 		found.Violations = maps.Clone(found.Violations)
 		found.Violations[scenarios.BrokenInvariants] = check.Violation{Count: l.Inspected.Lines, Detail: l.Inspected.First}
 	}
-	return judge.Case{Terms: l.Terms(), Found: found, Circumstances: judge.Circumstances{
-		Allow: l.Allowed, Unprepared: l.Unprepared, Open: l.Schedule != nil, Faulty: len(l.Faults) > 0,
+	c := judge.Case{Terms: l.Terms(), Found: found, Guess: l.Guess, Circumstances: judge.Circumstances{
+		Allow: l.Allowed, Own: l.Own, Unprepared: l.Unprepared, StockIsGuessed: l.StockIsGuessed,
+		Planned: l.Planned, QueueLagged: l.QueueLagged, Confirming: l.Confirming,
+		Open: l.Schedule != nil && !l.Confirming, Faulty: len(l.Faults) > 0 && !l.Confirming,
 		Unbegun: l.Unbegun, Failed: l.Failure != "", Interrupted: l.Interrupted, Incomplete: l.Incomplete,
 		Unfired: unfired(l.Injected), Disturbed: l.Disturbance.Rules,
+		UsersLookAlike: l.Lookalikes.First != "", WinnersLookAlike: l.Lookalikes.BothWon,
 	}}
+	if l.Confirmed != nil {
+		c.HeldLater, c.LaterContests = l.Confirmed.Held, l.Confirmed.Contests
+	}
+	return c
 }
 
 // unfired returns a fault that was asked for and never struck, or "".

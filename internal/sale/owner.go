@@ -73,7 +73,7 @@ func (o *Owner) Hold(ctx context.Context, log *Log, sender Sender) error {
 	err = o.sell(ctx, sender)
 	log.NoteFailure(err)
 	log.Disturbance = disturbance(admin).Or(log.Disturbance)
-	log.Finish()
+	log.finish(o.Session.Mask)
 	return err
 }
 

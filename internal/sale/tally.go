@@ -2,6 +2,7 @@ package sale
 
 import (
 	"seckill/internal/check"
+	"seckill/internal/guess"
 	"seckill/internal/metrics"
 	"seckill/internal/traffic/load"
 	"seckill/report"
@@ -14,24 +15,28 @@ type Tally struct {
 	Checker  *check.Checker
 	Meter    *metrics.Meter
 	Timeline *metrics.Timeline // nil in a hunt, until a sale breaks
+	Samples  []guess.Sample
 }
 
 // NewTally returns a tally of no claims.
 func NewTally(terms check.Terms) Tally {
-	return Tally{check.NewUnder(terms), metrics.NewMeter(), metrics.NewTimeline()}
+	return Tally{Checker: check.NewUnder(terms), Meter: metrics.NewMeter(), Timeline: metrics.NewTimeline()}
 }
 
 // Add takes one claim.
-func (l Tally) Add(claim *load.Ended, err error) {
+func (l *Tally) Add(claim *load.Ended, err error) {
 	claim.Outcome = l.Checker.Take(&claim.Record)
 	for _, click := range claim.Cancels {
 		l.Checker.AddCancel(click)
+	}
+	if claim.Names != nil {
+		l.Samples = append(l.Samples, guess.Sample{Claim: claim.ID, User: claim.User, Names: claim.Names})
 	}
 	l.Time(claim, err)
 }
 
 // Time takes a claim that has been checked already.
-func (l Tally) Time(claim *load.Ended, err error) {
+func (l *Tally) Time(claim *load.Ended, err error) {
 	l.Meter.Add(claim, err)
 	if l.Timeline != nil {
 		l.Timeline.Add(claim)
@@ -39,8 +44,9 @@ func (l Tally) Time(claim *load.Ended, err error) {
 }
 
 // Merge takes other claims of the same sale.
-func (l Tally) Merge(other Tally) {
+func (l *Tally) Merge(other Tally) {
 	l.Checker.Merge(other.Checker)
+	l.Samples = append(l.Samples, other.Samples...)
 	l.Meter.Merge(other.Meter)
 	l.Timeline.Merge(other.Timeline)
 }
@@ -53,6 +59,6 @@ type Progress struct {
 }
 
 // Progress sums up the claims so far.
-func (l Tally) Progress() Progress {
+func (l *Tally) Progress() Progress {
 	return Progress{Outcomes: l.Checker.Outcomes(), Latency: l.Meter.Latency(), Violations: l.Checker.Certain()}
 }

@@ -27,7 +27,7 @@ func logOf(scenario scenarios.Scenario, stock int64, claims []load.Ended) *Log {
 }
 
 func timelineOf(log *Log, claims int64) []report.Slot {
-	return log.Timeline.Report(log.Settings, claims, log.Elapsed)
+	return log.Timeline.Report(log.Settings, claims)
 }
 
 const fewestSlots, mostSlots = 20, 250

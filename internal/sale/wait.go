@@ -29,6 +29,8 @@ var mendable = []scenarios.Rule{scenarios.LostGrants, scenarios.PhantomGrants, s
 type lateness struct {
 	waited       bool          // one sale has had the whole wait
 	longestPause time.Duration // between two changes
+	// queueFellShort is true if the audit came to rest below what the queued claims should have taken.
+	queueFellShort bool
 	// inVain is the rules that were still violated after such a wait. Waiting for them again would change no verdict.
 	inVain []scenarios.Rule
 }
@@ -95,7 +97,8 @@ func (o *Owner) disagreements() []scenarios.Rule {
 	}
 	violations := o.Log.Case().Found.Violations
 	return slices.DeleteFunc(slices.Clone(mendable), func(rule scenarios.Rule) bool {
-		return violations[rule].Count == 0 || slices.Contains(o.lateness.inVain, rule)
+		isLeftOver := o.Log.Confirming && rule == scenarios.PhantomGrants // by a reset that keeps earlier coupons
+		return violations[rule].Count == 0 || slices.Contains(o.lateness.inVain, rule) || isLeftOver
 	})
 }
 

@@ -137,6 +137,9 @@ func fail(w http.ResponseWriter, status int, err error) {
 
 func write[Body answer | hook.Printed](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
+	if status == http.StatusServiceUnavailable { // says that the claim was surely not applied
+		w.Header().Set("Retry-After", "1")
+	}
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // the client has gone, and there is nobody to tell
 }

@@ -137,6 +137,20 @@ func (r Rules) Largest() int64 {
 	return r.Units().Most
 }
 
+// HasRange reports whether claims differ in their quantity.
+func (r Rich) HasRange() bool { return r.Units().Least < r.Units().Most }
+
+// MostHeld is the most units that a user can come to hold under a limit.
+func (r Rules) MostHeld() int64 {
+	if r.HasRange() {
+		return r.Allowance()
+	}
+	return r.ClicksToLimit() * r.Units().Least
+}
+
+// EarlyWinners is how many users can reach their limit, and still leave a coupon.
+func (r Rules) EarlyWinners() int64 { return max(r.Stock-r.Units().Least, 0) / r.MostHeld() }
+
 // ClicksToLimit is how many of a user's claims can be granted.
 func (r Rules) ClicksToLimit() int64 { return max(r.Allowance()/r.Units().Least, 1) }
 

@@ -28,6 +28,7 @@ type Run struct {
 	// VariesClicks is true of a hunt whose Clicks only say how many users its largest sale has.
 	VariesClicks bool
 	Settle       time.Duration // between the burst and the audit
+	Confirm      Confirm
 	Demands
 
 	// Servers has the address of each store that the user gave.
@@ -43,6 +44,16 @@ type Run struct {
 	Names Names
 }
 
+// Confirm says when a few small sales follow the rounds, if nothing has broken.
+type Confirm int
+
+// The choices.
+const (
+	ConfirmNever      Confirm = iota // the sale cannot be reset
+	ConfirmIfUntested                // only to test a rule that the rounds did not
+	ConfirmAlways
+)
+
 // Job is one strategy to run, for all its rounds.
 type Job struct {
 	Scenario scenarios.Scenario
@@ -54,6 +65,8 @@ type Job struct {
 	Own        bool // it is the user's own code
 	Journey    bool // its claims come with steps, and each user has a session
 	Unprepared bool // nobody sets its sales up, so they may be over before the first claim
+	// StockIsGuessed is true if the stock is the default, and the set-up may well stock another number.
+	StockIsGuessed bool
 
 	Uses    []scenarios.Backend // its stores, the one that decides first
 	Shared  bool                // its claims share connections

@@ -113,8 +113,5 @@ type Exchange struct {
 	Request string
 	Reply   string // empty if there was none
 
-	// Met is true if the reply met a condition that the user gave. Marks is
-	// conditions that it would meet, the most telling first.
-	Met   bool
-	Marks []string
+	Met bool // the reply met a condition that the user gave
 }

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"seckill/internal/engine/launch"
-	"seckill/internal/intercept/fault"
-	"seckill/internal/sale"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/sockets"
@@ -122,72 +119,17 @@ func (f *Fleet) Prepare(ctx context.Context, assignment Assignment) error {
 	return f.gather(ctx, nil)
 }
 
-// Sent is what the workers' bursts come to.
-type Sent struct {
-	load.Stats
-	Injected *fault.Tally
-	Timing   *sale.Timing // nil if claims may have been sent that were not handed in
-}
-
-// Send starts the workers at one instant, and gives their claims to take as they
-// come in. Once a worker has failed, or ctx is cancelled, the rest are stopped.
-func (f *Fleet) Send(ctx context.Context, take func(Part)) (sent Sent) {
-	patient := context.WithoutCancel(ctx)
-	now, err := f.readClock(patient)
-	if err == nil {
-		// Time for the order to reach the farthest, and for each to line its clients up.
-		lead := 100*time.Millisecond + 4*(now.bound+f.bounds()[0]) + time.Duration(f.run.Concurrency/f.run.Workers)*20*time.Microsecond
-		err = f.orders.send(patient, order{Start: now.there + instant(time.Since(now.here)+lead)})
-	}
-	if err != nil {
-		sent.Stopped = f.fail(atRendezvous(err))
-	} else {
-		sent.Stopped = f.gather(ctx, func(part Part) {
-			sent.Elapsed = max(sent.Elapsed, part.LastEnd)
-			take(part)
-		})
-	}
-
-	var released []time.Duration
-	for _, m := range f.members {
-		if m.answer != nil && m.lost == "" && err == nil {
-			sent.add(*m.answer)
-			released = append(released, m.answer.Stats.Released)
-		}
-	}
-	if len(released) < len(f.members) {
-		_ = f.stopWorkers() // so that none sends claims after the clean-up; Close has the error
-		return sent
-	}
-	bounds := append(f.bounds(), 0)
-	sent.Timing = &sale.Timing{StartSkew: slices.Max(released) - slices.Min(released), ClockBound: bounds[0] + bounds[1]}
-	return sent
-}
-
-func (sent *Sent) add(a answer) {
-	sent.PeakInFlight += a.Stats.PeakInFlight
-	if pacing := a.Stats.Pacing; pacing != nil {
-		sent.Pacing = cmp.Or(sent.Pacing, &load.Pacing{})
-		pacing.PeakBacklog += sent.Pacing.PeakBacklog
-		sent.Pacing.Add(*pacing)
-	}
-	if a.Injected != nil {
-		sent.Injected = cmp.Or(sent.Injected, fault.NewTally())
-		sent.Injected.Add(*a.Injected)
-	}
-}
-
 // gather reads posts until each worker has answered the last order, or is lost.
-// Outside a burst, where take is nil, there is nothing to wait for after a loss.
-func (f *Fleet) gather(ctx context.Context, take func(Part)) error {
+// Outside a burst, where b is nil, there is nothing to wait for after a loss.
+func (f *Fleet) gather(ctx context.Context, b *burst) error {
 	patient, stopped, interrupted := context.WithoutCancel(ctx), false, false
 	for f.ask(); !f.allIn(); {
 		asked := time.Now()
 		posts, err := f.posts.receive(patient)
 		for _, p := range posts {
 			f.loggedIn.Add(p.LoggedIn)
-			if f.hear(p) && p.Part != nil && take != nil {
-				take(*p.Part)
+			if f.hear(p) && p.Part != nil && b != nil {
+				b.add(*p.Part)
 			}
 		}
 		if err == nil && len(posts) < batch { // behind with the reading, it would take everybody for silent
@@ -195,15 +137,18 @@ func (f *Fleet) gather(ctx context.Context, take func(Part)) error {
 			f.waiting.Store(new(f.status()))
 		}
 		interrupted = ctx.Err() != nil
-		if err == nil && take != nil && !stopped && (interrupted || f.failure() != nil) {
+		if err == nil && b != nil && !stopped && (interrupted || f.failure() != nil) {
 			stopped, err = true, f.orders.send(patient, order{Stop: true})
+		}
+		if err == nil && b != nil && !stopped && f.allPaused() {
+			err = b.resume(ctx)
 		}
 		switch {
 		case err != nil:
 			return f.fail(atRendezvous(err))
-		case take == nil && interrupted:
+		case b == nil && interrupted:
 			return f.fail(load.ErrInterrupted)
-		case take == nil && f.losses() != nil:
+		case b == nil && f.losses() != nil:
 			return f.fail(f.losses())
 		}
 	}

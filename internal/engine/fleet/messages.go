@@ -12,18 +12,26 @@ import (
 	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
+	"seckill/internal/traffic/plan"
 	"seckill/scenarios"
 )
 
 // protocol must be raised with any change to a ticket or a message.
-const protocol = 5
+const protocol = 6
 
-// order has one of its fields set. Each but Stop gets an answer from every worker.
+// order has one of its fields set. Each but Resume and Stop gets an answer from every worker.
 type order struct {
 	Opening    *Opening
 	Assignment *Assignment
 	Start      instant
+	Resume     *resume
 	Stop       bool
+}
+
+// resume ends a pause between two waves, once every worker has reached it.
+type resume struct {
+	plan.Standing
+	At instant
 }
 
 // Opening is the first order.
@@ -47,6 +55,7 @@ type post struct {
 	Part           *Part
 	LoggedIn       int64 // users, since its last post
 	Answer         *answer
+	Paused         bool // it has handed in a wave, and waits for the others
 	Leaving        bool // it got a signal to stop, and this is its last post
 }
 

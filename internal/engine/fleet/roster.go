@@ -36,11 +36,13 @@ type member struct {
 	posts  int
 	heard  time.Time // or asked
 	answer *answer   // to the last order
+	paused bool      // between two waves
 	left   bool      // it said so
 	lost   string    // how, if it is
 }
 
 func (r *roster) ask() {
+	r.unpause()
 	for i := range r.members {
 		r.members[i].answer, r.members[i].heard = nil, time.Now()
 	}
@@ -48,6 +50,16 @@ func (r *roster) ask() {
 
 func (r *roster) allIn() bool {
 	return !slices.ContainsFunc(r.members, func(m member) bool { return m.answer == nil && m.lost == "" })
+}
+
+func (r *roster) allPaused() bool {
+	return !slices.ContainsFunc(r.members, func(m member) bool { return !m.paused || m.lost != "" })
+}
+
+func (r *roster) unpause() {
+	for i := range r.members {
+		r.members[i].paused = false
+	}
 }
 
 // hear reports whether the post counts. Kubernetes may start two pods for one
@@ -61,6 +73,7 @@ func (r *roster) hear(p post) bool {
 		return false
 	}
 	m.posts, m.heard, m.answer = m.posts+1, time.Now(), cmp.Or(p.Answer, m.answer)
+	m.paused = m.paused || p.Paused
 	if p.Leaving {
 		m.lost, m.left = "got a signal to stop", true
 	}

@@ -23,7 +23,14 @@ type Tasks struct {
 	Prepare  func(context.Context, Assignment) (sale.Tally, error)
 	LoggedIn *atomic.Int64
 	// Send sends the worker's share of the sale last prepared. The tally is nil without faults and retries.
-	Send func(ctx context.Context, start time.Time, record func(*load.Ended, error)) (load.Stats, *fault.Tally)
+	Send func(context.Context, Sending) (load.Stats, *fault.Tally)
+}
+
+// Sending is what ties a worker's burst to the run. Its fields are those of a load.Burst.
+type Sending struct {
+	Start  time.Time
+	Record func(*load.Ended, error)
+	Pause  func(context.Context) (load.Resume, error)
 }
 
 // worker is one worker's side of the meeting.
@@ -47,8 +54,9 @@ type worker struct {
 // task is an order, with a context that a later Stop cancels.
 type task struct {
 	order
-	ctx  context.Context
-	stop context.CancelFunc
+	ctx     context.Context
+	stop    context.CancelFunc
+	resumes chan resume
 }
 
 // Work follows a run's orders until the run is over. If ctx is cancelled first,
@@ -117,10 +125,15 @@ func (w *worker) listen(meeting, working context.Context, tasks chan<- task) err
 			return err
 		}
 		for _, o := range orders {
-			if t.stop(); o.Stop {
+			if o.Resume != nil {
+				t.resumes <- *o.Resume // the run sends one for each pause, so there is room
 				continue
 			}
-			t.order = o
+			t.stop()
+			if o.Stop {
+				continue
+			}
+			t.order, t.resumes = o, make(chan resume, 1)
 			t.ctx, t.stop = context.WithCancel(working)
 			select {
 			case tasks <- t:
@@ -150,7 +163,7 @@ func (w *worker) obey(t task) (a *answer, err error) {
 		w.recording.Lock()
 		w.part = &Part{Tally: w.logIns}
 		w.recording.Unlock()
-		a.Stats, a.Injected = w.do.Send(t.ctx, w.clock.when(t.Start), w.record)
+		a.Stats, a.Injected = w.do.Send(t.ctx, Sending{Start: w.clock.when(t.Start), Record: w.record, Pause: w.pauser(t)})
 		failure, a.Stats.Stopped = a.Stats.Stopped, nil
 		var after reading
 		after, err = w.readClock(patient)
@@ -160,6 +173,21 @@ func (w *worker) obey(t task) (a *answer, err error) {
 		a.Failure, a.ServerGone = fmt.Sprint("failed: ", failure), errors.Is(failure, load.ErrNoAnswers)
 	}
 	return a, err
+}
+
+// pauser returns what hands in a wave, and waits until the run has them from every worker.
+func (w *worker) pauser(t task) func(context.Context) (load.Resume, error) {
+	return func(ctx context.Context) (load.Resume, error) {
+		if err := w.post(context.WithoutCancel(ctx), post{Paused: true}); err != nil {
+			return load.Resume{}, atRendezvous(err)
+		}
+		select {
+		case given := <-t.resumes:
+			return load.Resume{Standing: given.Standing, At: w.clock.when(given.At)}, nil
+		case <-ctx.Done():
+			return load.Resume{}, nil // the burst knows why it ends
+		}
+	}
 }
 
 func (w *worker) record(claim *load.Ended, err error) {

@@ -43,7 +43,7 @@ func claimAtHooks(ctx context.Context, owner *sale.Owner, claim scenarios.Claim,
 	if err != nil {
 		err = fmt.Errorf("%w; check that the server is up, and that nothing else changes the sale", err)
 	}
-	return answer.Record(claim), err
+	return answer.Ended(claim).Record, err
 }
 
 // gate is the intercept.Gate and Watcher of one claim.

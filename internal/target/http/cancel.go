@@ -42,7 +42,7 @@ func (s *service) compileCancel() (*cancelStep, error) {
 
 // read says what a cancel's reply means. One that is not done, and not plainly turned down, may yet take effect.
 func (c *cancelStep) read(r reply.Reply) scenarios.Outcome {
-	doneByDefault := c.done == nil && r.Status/100 == 2 && r.Status != nethttp.StatusAccepted
+	doneByDefault := c.done == nil && r.Status/100 == 2 && r.Status != nethttp.StatusAccepted && !r.SaysNo()
 	switch {
 	case doneByDefault || r.MeetsAny(c.done):
 		return scenarios.Granted
@@ -64,7 +64,7 @@ func (t conversation) canceller(missing *reply.Capture) load.CancelFunc {
 		sendErr := click.send(ctx, t.cancel.name, t.cancel.request, func(r reply.Reply) {
 			outcome = t.cancel.read(r)
 			if outcome != scenarios.Granted {
-				err = load.UnwantedReply{Problem: "the reply is", Reply: *click.excerpt(r)}
+				err = click.unwanted("the reply is", r)
 			}
 		})
 		if _, neverSent := errors.AsType[unsent](sendErr); neverSent {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"seckill/internal/intercept"
@@ -28,6 +29,7 @@ type claim struct {
 	answer       load.Answer
 	err          error
 	queued       bool
+	request      *request.Template
 }
 
 // Claim is for a claim without before steps.
@@ -59,7 +61,7 @@ func (t conversation) askAmidFaults(ctx context.Context, instance *request.Templ
 }
 
 func (t *conversation) ask(ctx context.Context, instance *request.Template) (load.Answer, error) {
-	c := claim{conversation: *t}
+	c := claim{conversation: *t, request: instance}
 	if err := c.send(ctx, "claim", instance, c.readFirst); err != nil {
 		if _, ok := errors.AsType[unsent](err); ok {
 			return load.Answer{Outcome: scenarios.Failed}, err
@@ -76,13 +78,13 @@ func (t *conversation) ask(ctx context.Context, instance *request.Template) (loa
 
 func (c *claim) readFirst(r reply.Reply) {
 	c.captureAll(r)
-	c.answer.Reply = c.excerpt(r)
-	if !c.rules.Queued(r) {
-		c.decide(c.read(r), r)
+	reading := c.read(r)
+	if reading.Outcome != scenarios.Queued {
+		c.decide(reading, r)
 		return
 	}
 
-	c.met = true
+	c.answer.Reply = c.rules.Answer(r, reading, c.excerpt).Reply
 	switch {
 	case c.poll == nil:
 		c.answer.Outcome = scenarios.Queued
@@ -113,17 +115,18 @@ func (c *claim) follow(ctx context.Context) (err error) {
 // readPoll keeps in mind that a poll which is turned away says nothing about its
 // claim: that is in the queue, and may yet be granted.
 func (c *claim) readPoll(r reply.Reply) {
-	c.answer.Reply = c.excerpt(r)
-	outcome := c.read(r)
-	if c.rules.Queued(r) || outcome == scenarios.Shed || r.Status >= 500 && !outcome.Decided() {
+	reading := c.read(r)
+	outcome := reading.Outcome
+	if outcome == scenarios.Queued || outcome == scenarios.Shed || r.Status >= 500 && !outcome.Decided() {
+		c.answer.Reply = c.rules.Answer(r, reading, c.excerpt).Reply
 		return
 	}
 	if outcome == scenarios.Failed && r.Status >= 400 {
-		outcome = scenarios.Unknown
+		reading.Outcome = scenarios.Unknown
 	}
 	c.queued = false
 	c.captureAll(r)
-	c.decide(outcome, r)
+	c.decide(reading, r)
 }
 
 // captureAll takes what it finds. An order's number may come only with the last poll.
@@ -144,27 +147,43 @@ func (c *claim) lacking(next *request.Template) *reply.Capture {
 }
 
 // read returns what a reply means. One that cannot be read is unknown, and its cause is kept.
-func (c *claim) read(r reply.Reply) scenarios.Outcome {
-	reading, err := c.rules.Read(r)
-	c.err, c.answer.Reply.AlsoMet, c.met = err, reading.AlsoMet, reading.Given || c.rules.Queued(r)
-	return reading.Outcome
+func (c *claim) read(r reply.Reply) (reading reply.Reading) {
+	if c.rules.Queued(r) {
+		reading, c.err = reply.Reading{Outcome: scenarios.Queued, Given: true}, nil
+	} else {
+		reading, c.err = c.rules.Read(r)
+	}
+	c.met = reading.Given
+	return reading
 }
 
-func (c *claim) decide(outcome scenarios.Outcome, r reply.Reply) {
-	if outcome == scenarios.Granted && c.grantID != nil {
-		var ok bool
-		if c.answer.GrantID, ok = c.grantID.ID(r); !ok {
-			c.err = fmt.Errorf("the granted reply has no %s for --grant-id", c.grantID)
-			return
-		}
-	}
-	c.answer.Outcome = outcome
-	if outcome != scenarios.Granted {
+func (c *claim) decide(reading reply.Reading, r reply.Reply) {
+	c.answer = c.rules.Answer(r, reading, c.excerpt)
+	if reading.Outcome != scenarios.Granted {
 		return
 	}
 
+	switch {
+	case c.grantID != nil:
+		var ok bool
+		if c.answer.GrantID, ok = c.grantID.ID(r); !ok {
+			c.answer.Outcome, c.err = scenarios.Unknown, fmt.Errorf("the granted reply has no %s for --grant-id", c.grantID)
+			return
+		}
+	case c.winners.Picks(c.user):
+		c.answer.Names = reply.Names(r, c.carried)
+	}
 	c.answer.Unique = c.unique.In(r)
 	if c.cancel != nil {
 		c.answer.Cancel = c.canceller(c.lacking(c.cancel.request))
 	}
+}
+
+// carried reports whether the claim's request had a value in one of its placeholders.
+func (c *claim) carried(value string) bool {
+	return slices.ContainsFunc(c.request.Names(), func(name string) bool {
+		sent := c.value(name)
+		isLong := len(sent) >= 6 // a short one is part of many a number by chance
+		return value == sent || isLong && name != "sale" && strings.Contains(value, sent)
+	})
 }

@@ -3,7 +3,6 @@ package http
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"seckill/internal/target"
@@ -134,22 +133,12 @@ func (t *conversation) find(c reply.Capture, r reply.Reply) (string, bool) {
 }
 
 // excerpt masks before it cuts, since half a token would no longer be found.
-func (t *conversation) excerpt(r reply.Reply) *load.Reply {
-	text := string(r.Text())
-	for _, name := range slices.Backward(t.rules.Headers()) {
-		if value := r.HeaderText(name); value != "" {
-			text = name + ": " + value + " " + text
-		}
-	}
-	return load.Excerpt(r.Status, t.mask(text))
+func (t *conversation) excerpt(text string) string { return fmt.Sprintf("%.1000s", t.mask(text)) }
+
+func (t *conversation) unwanted(problem string, r reply.Reply) error {
+	return load.UnwantedReply{Problem: problem, Status: r.Status, Text: t.excerpt(r.Shown(t.rules.Headers()))}
 }
 
 func (t *conversation) describe(r reply.Reply) target.Exchange {
-	shown := target.Exchange{Reply: fmt.Sprint(r.Status, " ", t.excerpt(r).Text), Met: t.met}
-	for _, mark := range reply.Marks(r) {
-		if t.mask(mark) == mark {
-			shown.Marks = append(shown.Marks, mark)
-		}
-	}
-	return shown
+	return target.Exchange{Reply: fmt.Sprint(r.Status, " ", t.excerpt(r.Shown(t.rules.Headers()))), Met: t.met}
 }

@@ -69,7 +69,7 @@ func (t *conversation) pass(st step, r reply.Reply) error {
 	} else {
 		return nil
 	}
-	return load.UnwantedReply{Problem: problem, Reply: *t.excerpt(r)}
+	return t.unwanted(problem, r)
 }
 
 // approach sends a claim's before steps, up to the first that ends it.
@@ -119,7 +119,5 @@ func (t *conversation) refusalIn(r reply.Reply) load.Answer {
 		return load.Answer{}
 	}
 	t.met = true
-	said := t.excerpt(r)
-	said.AlsoMet = reading.AlsoMet
-	return load.Answer{Outcome: reading.Outcome, Reply: said}
+	return t.rules.Answer(r, reading, t.excerpt)
 }

@@ -15,6 +15,7 @@ type lastBytes struct {
 	mu    sync.Mutex
 	held  []lastByte
 	fired bool
+	gone  sync.WaitGroup // until the held bytes are
 }
 
 type lastByte struct {
@@ -22,7 +23,8 @@ type lastByte struct {
 	value byte
 }
 
-// write is a plain one on a nil receiver, and once the bytes have been sent.
+// write is a plain one on a nil receiver, and once the bytes have been sent. It returns only when
+// its own has: a service may reply before that, and the connection would then be used again.
 func (v *lastBytes) write(conn io.Writer, request []byte) (int, error) {
 	if v == nil {
 		return conn.Write(request)
@@ -33,22 +35,33 @@ func (v *lastBytes) write(conn io.Writer, request []byte) (int, error) {
 		return n, err
 	}
 
+	if v.hold(lastByte{conn, request[last]}) {
+		v.gone.Wait()
+		return len(request), nil
+	}
+	_, err = conn.Write(request[last:])
+	return len(request), err
+}
+
+// hold reports false if it is too late.
+func (v *lastBytes) hold(b lastByte) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.fired {
-		_, err = conn.Write(request[last:])
-		return len(request), err
+		return false
 	}
-	v.held = append(v.held, lastByte{conn, request[last]})
+	v.held = append(v.held, b)
 	if len(v.held) == 1 {
+		v.gone.Add(1)
 		time.AfterFunc(gathering, v.fire)
 	}
-	return len(request), nil
+	return true
 }
 
 func (v *lastBytes) fire() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	defer v.gone.Done()
 	v.fired = true
 	for _, b := range v.held {
 		_, _ = b.to.Write([]byte{b.value}) // on a broken connection, the read fails too

@@ -17,6 +17,7 @@ import (
 	"seckill/internal/sys/limits"
 	"seckill/internal/target"
 	"seckill/internal/target/hook"
+	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
 	"seckill/scenarios"
 )
@@ -102,7 +103,8 @@ type session struct {
 	pools   map[request.Origin]*client
 
 	browsers  browsers
-	heldBack  atomic.Bool           // a Secure cookie was not sent
+	heldBack  atomic.Bool // a Secure cookie was not sent
+	winners   reply.Winners
 	lastBytes *lastBytes            // nil unless the first claims are held at their last bytes
 	show      func(target.Exchange) // nil unless the sale is traced
 }

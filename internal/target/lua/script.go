@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"seckill/internal/redact"
 	"seckill/internal/spec"
 	"seckill/internal/store"
 	"seckill/internal/sys/console"
@@ -164,7 +165,7 @@ func (s *script) Answer(ctx context.Context, c scenarios.Claim) (load.Answer, er
 	if s.show != nil {
 		shown := target.Exchange{Name: "claim", Request: fmt.Sprintf("KEYS %q\nARGV %q", keys, args), Met: met}
 		if answer.Reply != nil {
-			shown.Reply, shown.Marks = answer.Reply.Text, reply.Marks(reply.Reply{Body: []byte(answer.Reply.Text)})
+			shown.Reply = answer.Reply.Text
 		}
 		s.show(shown)
 	}
@@ -189,9 +190,7 @@ func (s *script) read(returned store.Reply, err error) (_ load.Answer, met bool,
 	if isErrorReply && (!reading.Given || crashed.MatchString(text) && !reading.Named) {
 		return load.Answer{}, false, err
 	}
-	excerpt := load.Excerpt(0, text)
-	excerpt.AlsoMet = reading.AlsoMet
-	answer := load.Answer{Outcome: reading.Outcome, Reply: excerpt}
+	answer := s.replies.Answer(reply.Reply{Body: []byte(text)}, reading, redact.Excerpt)
 	if answer.Outcome == scenarios.Granted {
 		answer.Unique = s.unique.In(reply.Reply{Body: []byte(text)})
 	}

@@ -9,6 +9,7 @@ import (
 	"net/textproto"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -44,6 +45,17 @@ func (r Reply) Text() []byte {
 		_ = json.Unmarshal([]byte(`"`+string(escaped)+`"`), &text) // the pattern admits only valid escapes
 		return []byte(text)
 	})
+}
+
+// Shown is the text after those of the headers that it has.
+func (r Reply) Shown(headers []string) string {
+	text := string(r.Text())
+	for _, name := range slices.Backward(headers) {
+		if value := r.HeaderText(name); value != "" {
+			text = name + ": " + value + " " + text
+		}
+	}
+	return text
 }
 
 // Field is a part of a reply: its body, one value of its JSON, or a header.

@@ -3,6 +3,7 @@ package reply
 import (
 	"bytes"
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ type Rules struct {
 
 	bodyTests []test
 	headers   []string
+	sorter    Sorter
 }
 
 type rule struct {
@@ -66,6 +68,15 @@ func (r *Rules) noteFields(when Condition) {
 // Headers names those that tell replies apart, and are safe to show.
 func (r *Rules) Headers() []string { return r.headers }
 
+// Answer returns a reply that was read, as a claim's answer. Hide masks its secrets, and cuts it short.
+func (r *Rules) Answer(reply Reply, meaning Reading, hide func(string) string) load.Answer {
+	answer := load.Answer{Outcome: meaning.Outcome, MaybeApplied: meaning.MaybeApplied, Reply: r.sorter.Sort(reply, meaning, r.headers, hide)}
+	if !meaning.Given && r.source == Service {
+		answer.Kind = answer.Reply.Kind
+	}
+	return answer
+}
+
 // Queued reports whether a reply says that the decision comes later.
 func (r *Rules) Queued(reply Reply) bool { return reply.MeetsAny(r.queued) }
 
@@ -80,6 +91,8 @@ type Reading struct {
 	// Given is true if one of the user's conditions matched, and Named if that
 	// condition says what the reply does hold.
 	Given, Named bool
+	// MaybeApplied is true of a 503 that does not say that the claim was turned away.
+	MaybeApplied bool
 	// AlsoMet is a refusal whose condition a shed or failed reply met too, or else Unknown.
 	AlsoMet scenarios.Outcome
 }
@@ -92,7 +105,8 @@ func (r *Rules) Read(reply Reply) (Reading, error) {
 		if err := r.unreadable(reply); err != nil && (outcome == scenarios.Granted || outcome == scenarios.Unknown) {
 			return Reading{}, err
 		}
-		return Reading{Outcome: outcome}, nil
+		isBare := reply.Status == http.StatusServiceUnavailable && reply.HeaderText("Retry-After") == ""
+		return Reading{Outcome: outcome, MaybeApplied: isBare}, nil
 	}
 
 	met := r.given[i]
@@ -158,7 +172,8 @@ func (r *Rules) byDefault(reply Reply) scenarios.Outcome {
 	if r.source == Script {
 		outcome = returnCodes[string(reply.Body)]
 	}
-	if r.replaced[outcome] {
+	isGateways := r.source == Service && outcome == scenarios.Shed // it sheds whatever the service behind it does
+	if r.replaced[outcome] && !isGateways {
 		return scenarios.Unknown
 	}
 	return outcome

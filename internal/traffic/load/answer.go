@@ -2,7 +2,9 @@ package load
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"time"
 
 	"seckill/internal/check"
 	"seckill/scenarios"
@@ -11,35 +13,76 @@ import (
 // Func makes one claim.
 type Func func(context.Context, scenarios.Claim) (Answer, error)
 
-// Answer is what a claim came to.
+// Answer is what a claim came to. Some of its fields are those of a scenarios.Record.
 type Answer struct {
-	Outcome scenarios.Outcome
-	GrantID string
-	Unique  string
-	Reply   *Reply     // nil unless the user's own code answered
-	Cancel  CancelFunc // nil unless it is a grant that can be given back
+	Outcome      scenarios.Outcome
+	MaybeApplied bool
+	Kind         uint32
+	GrantID      string
+	Unique       string
+
+	Reply  *Reply     // nil unless the user's own code answered
+	Names  []Name     // of a few grants
+	Cancel CancelFunc // nil unless it is a grant that can be given back
 }
 
-// Record is that of a claim which got the answer, without its times.
-func (a Answer) Record(c scenarios.Claim) scenarios.Record {
-	return scenarios.Record{Claim: c, Outcome: a.Outcome, GrantID: a.GrantID, Unique: a.Unique}
+// Ended returns the claim that got the answer, without its times.
+func (a *Answer) Ended(c scenarios.Claim) Ended {
+	record := scenarios.Record{Claim: c, Outcome: a.Outcome, MaybeApplied: a.MaybeApplied, Kind: a.Kind, GrantID: a.GrantID, Unique: a.Unique}
+	return Ended{Record: record, Reply: a.Reply, Names: a.Names, cancel: a.Cancel}
 }
 
-// Reply is the start of what a user's service or script said.
+// Reply is what a user's service or script said. Replies of one kind may share it, so it must not be changed.
 type Reply struct {
-	Status int // 0 from a script
-	Text   string
+	Status int    // 0 from a script
+	Text   string // its start, with secrets masked
+	// Sampled is false once enough replies of its kind have been shown. It then has no Text.
+	Sampled bool
+
+	// Kind is the same for replies that differ only in data. Marks is what they all meet.
+	Kind  uint32
+	Marks []Mark
 	// AlsoMet is a refusal whose condition the reply met too, or else Unknown.
 	AlsoMet scenarios.Outcome
 }
 
-// Excerpt keeps enough of a reply to tell it from others.
-func Excerpt(status int, text string) *Reply {
-	const enough = 1024
-	if len(text) > enough {
-		text = strings.Clone(text[:enough])
-	}
-	return &Reply{Status: status, Text: text}
+// Has reports whether one of its marks has that sense.
+func (r *Reply) Has(sense Sense) bool {
+	return slices.ContainsFunc(r.Marks, func(m Mark) bool { return m.Sense == sense })
+}
+
+// SaysNo reports whether it plainly turns a claim down. A field such as "success": true outweighs any words.
+func (r *Reply) SaysNo() bool {
+	isPlainYes := func(m Mark) bool { return m.Sense == Yes && strings.HasSuffix(m.Condition, "=true") }
+	return (r.Has(No) || r.Has(Busy)) && !slices.ContainsFunc(r.Marks, isPlainYes)
+}
+
+// Mark is a condition that a reply meets, and that others may not.
+type Mark struct {
+	Field     string
+	Condition string // as the flags take it
+	Sense     Sense
+	Telling   bool // its field is one that usually says how a request went
+	Data      bool // its field has had too many values to be a code
+}
+
+// Sense is what a mark usually means.
+type Sense uint8
+
+// The senses.
+const (
+	Neutral Sense = iota
+	Yes           // a code or a word for success
+	Code          // some other code, which means no where others say Yes
+	No
+	Busy    // no for now
+	Waiting // accepted, and not decided
+)
+
+// Name is a value in a grant's reply that may name its order.
+type Name struct {
+	Field  string
+	Digest uint64
 }
 
 // Plain is the Func of a strategy, which has only an outcome to tell.
@@ -53,8 +96,10 @@ func Plain(claim func(context.Context, scenarios.Claim) (scenarios.Outcome, erro
 // Ended is a claim that has run its course.
 type Ended struct {
 	scenarios.Record
-	Reply *Reply
-	Steps []Step
+	Origin time.Duration // when its load began, on the claims' clock
+	Reply  *Reply
+	Names  []Name
+	Steps  []Step
 
 	Cancels       []check.Cancel
 	CancelFailure error // why none of them was done, or nil

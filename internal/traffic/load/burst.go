@@ -2,15 +2,14 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"time"
 
 	"seckill/internal/intercept/fault"
 	"seckill/internal/traffic/plan"
-	"seckill/internal/traffic/pool"
 	"seckill/scenarios"
 )
 
@@ -38,10 +37,12 @@ type Burst struct {
 	Backlog     int64         // the most arrivals that may wait for a client
 	Timeout     time.Duration // per claim, once it is sent
 
-	// Start is when to release the claims, and where their clock is 0. Zero means at once.
+	// Start is when to release the first claims, and where their clock is 0. Zero means at once.
 	Start time.Time
+	// Pause is called between two waves, once each claim so far has been recorded.
+	Pause func(context.Context) (Resume, error)
 
-	// Spread delays each of the first claims by a random part of it.
+	// Spread delays each of a wave's first claims by a random part of it.
 	Spread time.Duration
 
 	Claim  Func
@@ -60,14 +61,21 @@ type Burst struct {
 
 	// Ping asks whether the server is there, once errors suggest that it is not.
 	Ping func(context.Context) error
+}
 
-	staged map[int64]Approach // by claim
+// Resume is what a burst needs to go on after a pause.
+type Resume struct {
+	plan.Standing
+	At time.Time // zero means at once
 }
 
 // Stats is what only the burst as a whole can tell.
 type Stats struct {
-	Elapsed      time.Duration // from the release to the end of the last claim
-	Released     time.Duration // after Start
+	// Origin is when the load began, on the claims' clock. An open one begins after its opening claims.
+	Origin       time.Duration
+	Elapsed      time.Duration // from then to the end of the last claim
+	Paused       time.Duration // the part of that between waves
+	Late         time.Duration // how long after Start the first claims were released
 	PeakInFlight int
 	Pacing       *Pacing // nil in a closed load
 	Outage       *Outage // nil without a restart
@@ -89,7 +97,7 @@ func (b Burst) Run(ctx context.Context) Stats {
 	defer abandon(nil)
 	defer context.AfterFunc(flying, b.Cut)()
 
-	sending, stopSending := context.WithTimeout(flying, b.limit())
+	sending, stopSending := context.WithTimeout(flying, Longest)
 	defer stopSending()
 	defer context.AfterFunc(ctx, func() {
 		stopSending()
@@ -101,93 +109,30 @@ func (b Burst) Run(ctx context.Context) Stats {
 	})()
 
 	s := &sender{
-		claim: b.Claim, before: b.Before, staged: b.staged,
-		faults: b.Faults, retries: b.Retries, spread: b.Spread, leaders: newLeaders(b.Plan),
-		canceller: canceller{Cancelling: b.Plan.Cancel, firstID: b.Plan.Claims},
+		Burst: b, zero: cmp.Or(b.Start, time.Now()), canceller: canceller{Cancelling: b.Plan.Cancel, firstID: b.Plan.Claims},
 		deadlines: deadlines{parent: flying, timeout: b.Timeout},
 	}
-	if b.Concurrency > 1 {
-		s.partner = make(chan struct{})
-	}
-	results, pacer := b.release(sending, s)
-	dog := watchdog{ping: func(ctx context.Context) error { return b.Faults.Ping(ctx, b.Ping) }, bite: abandon}
-	defer dog.rest()
+	w := waves{sender: s, resume: Resume{At: b.Start}}
+	w.dog = watchdog{ping: func(ctx context.Context) error { return b.Faults.Ping(ctx, b.Ping) }, bite: abandon}
+	defer w.dog.rest()
+	pauseFailed := w.sendAll(sending)
 
-	var stats Stats
-	var ended int64
-	for result := range results {
-		record, err := result.Value, result.Err
-		if errors.Is(err, errNotSent) {
-			continue
-		}
-		if errors.Is(err, pool.ErrAborted) { // its start is lost, so assume the earliest
-			record = &Ended{Record: scenarios.Record{Claim: result.Task.Claim.Claim, Start: result.Task.queued, End: time.Since(s.gate.opened)}}
-		}
-		if pacer != nil {
-			record.Wait = pacer.ended(result.Task, record.Start-result.Task.heldBack)
-		}
-		ended++
-		stats.Elapsed = max(stats.Elapsed, record.End)
-		dog.observe(record.End, err)
-		b.Record(record, err)
-
-		*record = Ended{}
-		spareEndeds.Put(record)
-		spareArrivals.Put(result.Task)
-	}
-
-	stats.PeakInFlight, stats.Released = int(s.peak.Load()), s.gate.late
+	stats := w.stats
+	stats.Elapsed, stats.PeakInFlight = max(w.lastEnd-stats.Origin, 0), int(s.peak.Load())
 	if down, up := b.Faults.Restarted(); !up.IsZero() {
-		stats.Outage = &Outage{down.Sub(s.gate.opened), up.Sub(s.gate.opened)}
+		stats.Outage = &Outage{down.Sub(s.zero), up.Sub(s.zero)}
 	}
 	switch {
 	case flying.Err() != nil:
 		stats.Stopped = context.Cause(flying)
-	case ended == b.Plan.Count():
+	case w.ended == b.Plan.Count():
 	case ctx.Err() != nil:
 		stats.Stopped = ErrInterrupted
-	case pacer == nil:
-		stats.Stopped = errTooLong
+	case w.pacer == nil:
+		stats.Stopped = cmp.Or(pauseFailed, errTooLong)
 	}
-	if pacer != nil {
-		stats.Pacing = new(pacer.finish(ended, stats.Stopped == nil))
+	if b.Plan.Schedule != nil {
+		stats.Pacing = new(w.pacer.finish(w.ended, b.Plan.Count(), stats.Stopped == nil))
 	}
 	return stats
-}
-
-func (b Burst) limit() time.Duration {
-	if b.Plan.Schedule == nil {
-		return Longest
-	}
-	return b.Plan.Schedule.Length() + grace + max(time.Until(b.Start), 0)
-}
-
-// release starts the load. A closed one lets its first claims go together, and has no pacer.
-func (b Burst) release(sending context.Context, s *sender) (iter.Seq[pool.Result[*arrival, *Ended]], *pacer) {
-	if b.Plan.Schedule != nil {
-		s.gate = newGate(1, b.Start)
-		s.gate.pass(sending)
-		p := &pacer{
-			plan: b.Plan, clients: int64(b.Concurrency), backlog: b.Backlog, leaders: s.leaders,
-			began: s.gate.opened, queue: pool.NewQueue[*arrival](),
-		}
-		p.feeding.Go(func() { p.feed(sending) })
-		return pool.RunQueue(sending, b.Concurrency, p.queue, s.send), p
-	}
-	s.firstWave = min(int64(b.Concurrency), b.Plan.Count())
-	s.gate = newGate(s.firstWave, b.Start)
-	return pool.Run(sending, b.Concurrency, func(yield func(*arrival) bool) {
-		var turn int64
-		stages := newStages(b.Plan)
-		for claim := range b.Plan.All() {
-			a := spareArrivals.Get().(*arrival)
-			*a = arrival{Claim: claim, turn: turn}
-			a.stage = stages.expect(&a.Claim)
-			s.leaders.expect(&a.Claim)
-			if !yield(a) {
-				return
-			}
-			turn++
-		}
-	}, s.send), nil
 }

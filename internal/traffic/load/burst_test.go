@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"seckill/internal/spec"
 	"seckill/internal/traffic/plan"
 	"seckill/scenarios"
 )
@@ -180,6 +181,29 @@ func TestWaitsForClaimsBehindTheLockOfAFailedOne(t *testing.T) {
 		})
 		if o.Stopped != nil || o.outcomes[scenarios.Granted] != 9 {
 			t.Errorf("stopped: %v; outcomes %v", o.Stopped, o.outcomes)
+		}
+	})
+}
+
+func TestAPauseIsNobodysLatencyAndIsLeftOutOfTheRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var granted int64
+		stats := Burst{
+			Plan:        plan.Plan{Rules: spec.Rules{Scenario: scenarios.Stock, Stock: 5}, Claims: 12, Clicks: 1},
+			Concurrency: 4, Timeout: time.Minute, Claim: Plain(takes(time.Second)), Cut: func() {},
+			Record: func(r *Ended, _ error) {
+				granted++
+				if r.End-r.Start != time.Second || r.Wait != 0 {
+					t.Errorf("%+v took longer than the service did", r.Record)
+				}
+			},
+			Pause: func(context.Context) (Resume, error) {
+				time.Sleep(time.Hour)
+				return Resume{Standing: plan.Standing{Taken: map[string]int64{"": granted}}}, nil
+			},
+		}.Run(t.Context())
+		if stats.Paused != 2*time.Hour || stats.Elapsed-stats.Paused != 3*time.Second {
+			t.Errorf("%+v, want three waves of a second and two pauses", stats)
 		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"seckill/internal/check"
 	"seckill/internal/spec"
+	"seckill/internal/traffic/plan"
 	"seckill/internal/traffic/pool"
 	"seckill/scenarios"
 )
@@ -25,34 +26,32 @@ type canceller struct {
 }
 
 // picks keeps to the share at all times, and takes the first grant, so that even a small sale has a cancel.
-func (c *canceller) picks() bool {
+func (c *canceller) picks(planned plan.Cancel) bool {
+	if planned == plan.MustCancel {
+		return true
+	}
 	n := float64(c.offered.Add(1))
 	return math.Ceil(n*c.Share) > math.Ceil((n-1)*c.Share)
 }
 
-// cancelSome sends a grant's cancel clicks together, if it is picked. They take its own place in the pool.
-func (s *sender) cancelSome(grant *Ended) {
-	picked := s.canceller.picks()
-	if !picked {
-		return
-	}
-
+// cancel sends a grant's cancel clicks together. They take its own place in the pool.
+func (s *sender) cancel(grant *Ended) {
 	clicks := make([]check.Cancel, s.canceller.Clicks)
 	for i := range clicks {
 		clicks[i] = check.Cancel{ID: s.canceller.firstID + grant.ID*s.canceller.Clicks + int64(i), Of: grant.ID, User: grant.User}
 	}
 	click := func(_ context.Context, c check.Cancel) (_ check.Cancel, err error) {
-		c.Start = time.Since(s.gate.opened)
+		c.Start = time.Since(s.zero)
 		c.Outcome, err = grant.cancel(s.deadlines.at(time.Now()))
-		c.End = time.Since(s.gate.opened)
+		c.End = time.Since(s.zero)
 		return c, err
 	}
 
-	began := time.Since(s.gate.opened)
+	began := time.Since(s.zero)
 	for result := range pool.Run(context.Background(), len(clicks), slices.Values(clicks), click) {
 		if errors.Is(result.Err, pool.ErrAborted) {
 			result.Value = result.Task
-			result.Value.Start, result.Value.End = began, time.Since(s.gate.opened)
+			result.Value.Start, result.Value.End = began, time.Since(s.zero)
 		}
 		grant.Cancels = append(grant.Cancels, result.Value)
 		if result.Err != nil {

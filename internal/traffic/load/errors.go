@@ -23,7 +23,8 @@ func (e StepError) Unwrap() error { return e.Err }
 // UnwantedReply is the error of a step whose reply was not the one that it needs.
 type UnwantedReply struct {
 	Problem string // leads up to the reply, as in "the reply is"
-	Reply
+	Status  int
+	Text    string
 }
 
 func (e UnwantedReply) Error() string {

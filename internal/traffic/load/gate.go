@@ -6,35 +6,26 @@ import (
 	"time"
 )
 
-// gate holds the first claims until every client has one, then starts the
-// sale's clock and releases them together.
+// gate holds a wave's first claims until every client has one, and then releases them together.
 type gate struct {
-	missing atomic.Int64
-	open    atomic.Bool // spares later claims the channel
-	release chan struct{}
-	opened  time.Time
-	late    time.Duration // how long after its appointed time it opened
+	missing   atomic.Int64
+	appointed time.Time
+	release   chan struct{}
+	opened    time.Time
 }
 
 // newGate waits for the appointed time too, unless that is zero.
-func newGate(clients int64, appointed time.Time) *gate {
-	g := &gate{release: make(chan struct{}), opened: appointed}
-	g.missing.Store(clients)
+func newGate(clients int, appointed time.Time) *gate {
+	g := &gate{release: make(chan struct{}), appointed: appointed}
+	g.missing.Store(int64(clients))
 	return g
 }
 
 // pass reports false if ctx ends before the gate opens.
 func (g *gate) pass(ctx context.Context) bool {
-	if g.open.Load() {
-		return true
-	}
 	if g.missing.Add(-1) == 0 {
-		if g.opened.IsZero() {
-			g.opened = time.Now()
-		}
-		time.Sleep(time.Until(g.opened))
-		g.late = time.Since(g.opened)
-		g.open.Store(true)
+		time.Sleep(time.Until(g.appointed))
+		g.opened = time.Now()
 		close(g.release)
 	}
 	select {

@@ -2,11 +2,8 @@ package load
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"seckill/internal/traffic/plan"
-	"seckill/internal/traffic/pool"
 	"seckill/scenarios"
 )
 
@@ -32,42 +29,4 @@ type Approach struct {
 	// Claim sends its own request. If the claim Ended at its last step, Claim only says how.
 	Claim Func
 	Ended bool
-}
-
-// Stage sends the steps of a closed load's first claims, so that at the release it is
-// the claims themselves that collide. Those that follow the leaders do so here too.
-func (b *Burst) Stage(ctx context.Context) error {
-	if b.Before == nil || b.Plan.Schedule != nil {
-		return nil
-	}
-	var ahead, following []scenarios.Claim
-	for claim := range b.Plan.All() {
-		if len(ahead)+len(following) == b.Concurrency || claim.Stage != plan.Opening {
-			break
-		}
-		switch claim.Role {
-		case plan.Returns: // it begins only when its user's other clicks have ended
-		case plan.Follows:
-			following = append(following, claim.Claim)
-		default:
-			ahead = append(ahead, claim.Claim)
-		}
-	}
-
-	defer context.AfterFunc(ctx, b.Cut)()
-	before := func(ctx context.Context, c scenarios.Claim) (Approach, error) {
-		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
-		defer cancel()
-		return b.Before(ctx, c), nil
-	}
-	b.staged = map[int64]Approach{}
-	for _, claims := range [][]scenarios.Claim{ahead, following} {
-		for result := range pool.Run(ctx, b.Concurrency, slices.Values(claims), before) {
-			if result.Err != nil {
-				return result.Err
-			}
-			b.staged[result.Task.ID] = result.Value
-		}
-	}
-	return ctx.Err()
 }

@@ -37,17 +37,15 @@ type arrival struct {
 	plan.Claim
 	turn        int64 // how many were queued before it
 	due, queued time.Duration
-	waits       bool          // every client was busy
-	heldBack    time.Duration // until its user's other clicks had ended, which puts off its arrival
-	stage       *stage
+	waits       bool // every client was busy
+	isFirst     bool // it is one of those that a wave releases together
 }
 
 // pacer queues each claim when it is due, however the earlier ones are doing.
 type pacer struct {
-	plan             plan.Plan
 	clients, backlog int64
-	leaders          *leaders
-	began            time.Time
+	zero             time.Time     // of the claims' clock
+	origin           time.Duration // of the schedule, on that clock
 	queue            *pool.Queue[*arrival]
 
 	unfinished atomic.Int64 // queued or in flight
@@ -56,20 +54,22 @@ type pacer struct {
 	pacing Pacing
 
 	feeding sync.WaitGroup
-	arrived int64
+	arrived int64 // with the opening claims
 }
 
-func (p *pacer) feed(ctx context.Context) {
+func (p *pacer) feed(ctx context.Context, wave plan.Wave) {
 	defer p.queue.Close()
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 
 	// Arrivals that fell due while feed slept or stalled come in one bunch. Past
 	// the places that there are, even an idle server would lose them.
-	var bunch, earlierInBunch, turn int64
+	var bunch, earlierInBunch int64
 	var lastDue time.Duration
-	for due, claim := range p.plan.Arrivals() {
-		now := time.Since(p.began)
+	turn := p.arrived
+	for due, claim := range wave.Arrivals() {
+		due += p.origin
+		now := time.Since(p.zero)
 		if now < due {
 			bunch = 0
 			alarm.Reset(due - now)
@@ -77,7 +77,7 @@ func (p *pacer) feed(ctx context.Context) {
 			case <-alarm.C:
 			case <-ctx.Done():
 			}
-			now = time.Since(p.began)
+			now = time.Since(p.zero)
 		}
 		if ctx.Err() != nil {
 			return
@@ -92,7 +92,6 @@ func (p *pacer) feed(ctx context.Context) {
 			p.pacing.PeakBacklog = max(p.pacing.PeakBacklog, ahead+1)
 			a := spareArrivals.Get().(*arrival)
 			*a = arrival{Claim: claim, due: due, queued: now, turn: turn, waits: ahead >= 0}
-			p.leaders.expect(&a.Claim)
 			p.queue.Push(a)
 			turn++
 		} else if earlierInBunch >= p.clients+p.backlog {
@@ -117,10 +116,14 @@ func (p *pacer) ended(a *arrival, start time.Duration) (wait time.Duration) {
 
 // finish sums up. If the load ran its course every claim was due, even one that
 // feed had not got to.
-func (p *pacer) finish(sent int64, ranItsCourse bool) Pacing {
-	if p.feeding.Wait(); ranItsCourse {
-		p.pacing.UnsentLate += p.plan.Count() - p.arrived
-		p.arrived = p.plan.Count()
+func (p *pacer) finish(sent, planned int64, ranItsCourse bool) Pacing {
+	if p == nil { // the burst ended in its opening
+		return Pacing{}
+	}
+	p.feeding.Wait()
+	if ranItsCourse {
+		p.pacing.UnsentLate += planned - p.arrived
+		p.arrived = planned
 	}
 	p.pacing.Unsent = p.arrived - sent
 	return p.pacing

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -42,9 +41,7 @@ func sendAll(t *testing.T, p plan.Plan, clients int) (sent []Ended) {
 	cancel := func(context.Context) (scenarios.Outcome, error) { return scenarios.Granted, nil }
 	var claim Func = func(_ context.Context, c scenarios.Claim) (Answer, error) {
 		random := rand.New(rand.NewPCG(uint64(p.Seed), uint64(c.ID)))
-		for range random.IntN(5) { // a sleep would never end: the virtual clock stands while a claim waits for a mutex
-			runtime.Gosched()
-		}
+		time.Sleep(time.Duration(random.IntN(5)))
 		outcomes := []scenarios.Outcome{scenarios.Granted, scenarios.Granted, scenarios.SoldOut, scenarios.AlreadyClaimed, scenarios.Shed}
 		answer := Answer{Outcome: outcomes[random.IntN(len(outcomes))]}
 		if p.Cancels() {
@@ -52,10 +49,17 @@ func sendAll(t *testing.T, p plan.Plan, clients int) (sent []Ended) {
 		}
 		return answer, nil
 	}
+	taken, standings := map[string]int64{}, rand.New(rand.NewPCG(uint64(p.Seed), 0))
 	synctest.Test(t, func(t *testing.T) {
 		stats := Burst{
 			Plan: p, Concurrency: clients, Timeout: time.Minute, Claim: claim,
 			Record: func(e *Ended, _ error) { sent = append(sent, *e) }, Cut: func() {},
+			Pause: func(context.Context) (Resume, error) { // every worker is told the same
+				for _, item := range p.ItemNames() {
+					taken[item] += standings.Int64N(p.Of(item).Stock/2 + 1)
+				}
+				return Resume{Standing: plan.Standing{Taken: taken}}, nil
+			},
 		}.Run(t.Context())
 		if stats.Stopped != nil || stats.Elapsed > time.Minute {
 			t.Errorf("%+v at c=%d stalled: %+v", p, clients, stats)

@@ -18,17 +18,12 @@ var errNotSent = errors.New("not sent")
 
 // sender is what the clients of one burst share.
 type sender struct {
-	claim          Func
-	before         func(context.Context, scenarios.Claim) Approach // nil without such steps
-	staged         map[int64]Approach
-	faults         *fault.Injector
-	retries        int
-	gate           *gate
-	firstWave      int64 // how many claims it releases together
-	spread         time.Duration
-	leaders        *leaders
+	Burst
+	zero time.Time // of the claims' clock
+	// A wave's first claims pass the gate. Those with steps meet again after them, so that the claims themselves collide.
+	gate, gateAfterSteps *gate
+
 	canceller      canceller
-	partner        chan struct{} // where paired claims meet; nil with a single client
 	deadlines      deadlines
 	inFlight, peak atomic.Int64
 }
@@ -40,54 +35,39 @@ var (
 	spareEndeds   = sync.Pool{New: func() any { return new(Ended) }}
 )
 
-// send makes one claim, and sends its cancels if it has any.
+// send makes one claim, with its steps and its cancels.
 func (s *sender) send(sending context.Context, a *arrival) (*Ended, error) {
-	if s.before == nil && !a.Cancellable && s.mayGoAtOnce(a) {
-		return s.sendOwn(a, s.claim)
-	}
-	return s.sendInTurn(sending, a)
-}
-
-func (s *sender) mayGoAtOnce(a *arrival) bool {
-	isFree := a.Role == plan.Free || a.Role == plan.Follows && s.leaders.released.Load()
-	return isFree && a.stage == nil && !a.Paired && a.turn >= s.firstWave
-}
-
-// sendInTurn is send for a claim that has something to wait for, or steps around it.
-func (s *sender) sendInTurn(sending context.Context, a *arrival) (ended *Ended, err error) {
-	passed := s.gate.pass(sending)
-	a.heldBack = s.leaders.await(&a.Claim)
-	a.stage.await(&a.Claim)
-	defer func() {
-		s.leaders.ended(&a.Claim, ended)
-		a.stage.ended(ended)
-	}()
-	mayHaveWaited := a.Role != plan.Free || a.Stage != plan.Opening
-	if !passed || mayHaveWaited && sending.Err() != nil {
+	if a.isFirst && !s.gate.pass(sending) {
 		return nil, errNotSent
 	}
-
-	approach, began := s.approach(a.Claim.Claim)
-	if a.Paired && s.partner != nil {
-		select {
-		case s.partner <- struct{}{}:
-		case <-s.partner:
-		case <-sending.Done():
-		}
+	approach, began := Approach{Claim: s.Claim}, time.Duration(0)
+	if s.Before != nil {
+		began = time.Since(s.zero)
+		approach = s.Before(s.deadlines.at(s.zero.Add(began)), a.Claim.Claim)
 	}
-	if s.spread > 0 && a.turn < s.firstWave {
-		pause(rand.N(s.spread))
+	if a.isFirst {
+		s.lineUp(sending)
 	}
 
-	ended, err = s.sendOwn(a, approach.Claim)
-	if s.before != nil {
+	ended, err := s.sendOwn(a, approach.Claim)
+	if s.Before != nil {
 		ended.addApproach(approach, began)
 	}
-	mayCancel := a.Cancellable && ended.cancel != nil && ended.Outcome == scenarios.Granted
-	if mayCancel && sending.Err() == nil {
-		s.cancelSome(ended)
+	mayCancel := a.Cancel != plan.Keep && ended.cancel != nil && ended.Outcome == scenarios.Granted
+	if mayCancel && sending.Err() == nil && s.canceller.picks(a.Cancel) {
+		s.cancel(ended)
 	}
 	return ended, err
+}
+
+// lineUp comes just before the own request of one of a wave's first claims.
+func (s *sender) lineUp(sending context.Context) {
+	if s.Before != nil {
+		s.gateAfterSteps.pass(sending) // even after an interruption it goes on, since its steps may hold stock
+	}
+	if s.Spread > 0 {
+		pause(rand.N(s.Spread))
+	}
 }
 
 // sendOwn sends and times a claim's own request.
@@ -95,28 +75,27 @@ func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 	s.countIn()
 	defer s.inFlight.Add(-1)
 	var admitted *fault.Claim
-	if s.faults != nil { // a claim that the faults hold back is not yet sent, and overlaps no other
-		admitted = s.faults.Admit(s.deadlines.parent, a.turn, a.Claim.Claim)
+	if s.Faults != nil { // a claim that the faults hold back is not yet sent, and overlaps no other
+		admitted = s.Faults.Admit(s.deadlines.parent, a.turn, a.Claim.Claim)
 	}
-	sent := time.Since(s.gate.opened)
-	if a.Paired || a.turn < s.firstWave {
+	sent := time.Since(s.zero)
+	if a.isFirst {
 		// On one CPU a local server can answer before the others that were released have woken.
 		runtime.Gosched()
 	}
 
 	var answer Answer
 	var err error
-	if s.faults == nil {
-		answer, err = send(s.deadlines.at(s.gate.opened.Add(sent)), a.Claim.Claim)
+	if s.Faults == nil {
+		answer, err = send(s.deadlines.at(s.zero.Add(sent)), a.Claim.Claim)
 		answer.Outcome = unknownUnlessFailed(answer.Outcome, err)
 	} else {
 		answer, err = s.sendAmidFaults(admitted, a, send)
 	}
 
 	ended := spareEndeds.Get().(*Ended)
-	ended.Claim, ended.Start, ended.End = a.Claim.Claim, sent, time.Since(s.gate.opened)
-	ended.Outcome, ended.GrantID, ended.Unique = answer.Outcome, answer.GrantID, answer.Unique
-	ended.Reply, ended.cancel = answer.Reply, answer.Cancel
+	*ended = answer.Ended(a.Claim.Claim)
+	ended.Start, ended.End, ended.Role = sent, time.Since(s.zero), a.Role
 	return ended, err
 }
 
@@ -129,19 +108,6 @@ func (e *Ended) addApproach(approach Approach, began time.Duration) {
 		sent = e.End - took
 	}
 	e.Start, e.Lead, e.Reserved, e.Steps = began, sent-began, approach.Reserved, approach.Steps
-}
-
-// approach sends a claim's steps, if it has any, and returns when they began. For those
-// that were sent before the release that is 0, which excuses no less than the truth would.
-func (s *sender) approach(c scenarios.Claim) (_ Approach, began time.Duration) {
-	if s.before == nil {
-		return Approach{Claim: s.claim}, 0
-	}
-	if staged, ok := s.staged[c.ID]; ok {
-		return staged, 0
-	}
-	now := time.Now()
-	return s.before(s.deadlines.at(now), c), now.Sub(s.gate.opened)
 }
 
 // pause spins for a time that is too short for a timer.
@@ -165,7 +131,7 @@ func (s *sender) countIn() {
 // sendAmidFaults gives each attempt a whole time-out.
 func (s *sender) sendAmidFaults(claim *fault.Claim, a *arrival, send Func) (answer Answer, err error) {
 	defer func() { claim.End(answer.Outcome) }()
-	return Resend(s.retries, func() (attempt Answer, err error) {
+	return Resend(s.Retries, func() (attempt Answer, err error) {
 		err = claim.Attempt(func() context.Context { return s.deadlines.at(time.Now()) }, func(ctx context.Context) (err error) {
 			attempt, err = send(ctx, a.Claim.Claim)
 			return err

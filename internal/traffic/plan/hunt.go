@@ -29,6 +29,12 @@ func (h Hunt) largest() (users, claims int64) {
 	return users, users * clicks
 }
 
+// MostClaims is how many the largest sale has.
+func (h Hunt) MostClaims() int64 {
+	_, claims := h.largest()
+	return claims
+}
+
 // Next returns a load that only just passes the stock, or the limit.
 func (h Hunt) Next(random *rand.Rand) spec.Load {
 	load := h.Load

@@ -1,6 +1,6 @@
-// Package plan says which user makes each claim and, in an open load, when. It
-// is a pure function of the seed, so a plan takes no memory. Any claim's user can
-// be produced on its own; Poisson times come only in order.
+// Package plan says which user makes each claim, in which wave and, in an open load, when.
+// It is a pure function of the seed and of how the sale stands between the waves, so
+// every worker arrives at the same plan, and a plan takes no memory for its claims.
 package plan
 
 import (
@@ -23,97 +23,44 @@ type Plan struct {
 
 	// Schedule is nil in a closed load, where a claim goes out when a client is free.
 	Schedule *spec.Schedule
+	// OneWave is true if no claim may wait for another to end.
+	OneWave bool
 	// User names each user, counted from 0. If it is nil, the seed numbers them.
 	User func(i int64) string
-	// OneQuantityEach is for users whose clicks may all name one order, which then has a known quantity.
+	// OneQuantityEach is for users whose overlapping clicks may all name one order, which then has a known quantity.
 	OneQuantityEach bool
 	// Share leaves out the claims that other workers send.
 	Share Share
 }
 
-// Claim is a claim, with what it must wait for.
+// Claim is a claim, and what it is for.
 type Claim struct {
 	scenarios.Claim
-	Role Role
-	// Paired is true of two claims in a row that must begin together. Left to
-	// themselves, clients that move in step could send one just after the other's end.
-	Paired bool
-	// Leader numbers the user of a Leads or Returns claim, from 0.
-	Leader int16
-
-	Stage       Stage
-	Cancellable bool // if it is granted
+	Role   scenarios.Role
+	Cancel Cancel
 }
 
-// Role is a claim's part in testing the per-user rule.
-//
-// A lock that turns overlapping clicks away hides a missing rule, and so does a
-// stock that is gone. So the first few users, the leaders, click again once their
-// other clicks have ended, and the last half of the stock is kept until they have.
-type Role uint8
+// Cancel says whether a claim's grant is given back.
+type Cancel uint8
 
-// The roles.
+// The choices.
 const (
-	Free    Role = iota // waits for nothing
-	Leads               // one of a leader's first clicks
-	Returns             // one of a leader's last clicks, which each wait for that user's others
-	Follows             // could take the last of the stock, so it waits for a leader to be done
+	Keep       Cancel = iota
+	MayCancel         // if it falls within the sale's share of cancels
+	MustCancel        // whatever that share
 )
 
-// All yields the claims in the order that they go out.
-func (p Plan) All() iter.Seq[Claim] {
-	return func(yield func(Claim) bool) {
-		for claim := range p.placed() {
-			if !yield(claim) {
-				return
-			}
-		}
-	}
-}
-
-// placed yields the share's claims, each with its place in the order.
-func (p Plan) placed() iter.Seq2[Claim, place] {
-	return func(yield func(Claim, place) bool) {
-		nameOf := p.namer()
-		for _, l := range p.lots() {
-			firstID := l.firstUser * p.Clicks
-			for id := range l.Claims {
-				at := l.at(id)
-				at.user += l.firstUser
-				at.lastOfGroup = firstID + min(at.lastOfGroup, l.Claims-1)
-				if !p.has(at) {
-					continue
-				}
-
-				claim := Claim{
-					Claim: scenarios.Claim{ID: firstID + id, User: nameOf(at.user), Item: l.item},
-					Role:  at.role, Paired: l.paired(id), Stage: l.stageOf(id), Cancellable: l.cancellable,
-				}
-				claim.Quantity = p.draw(l.quantity, &claim, at.user)
-				if at.leads() {
-					claim.Leader = int16(at.user)
-				}
-				if !yield(claim, at) {
-					return
-				}
-			}
-		}
-	}
-}
+func (p *Plan) users() int64 { return (p.Claims + p.Clicks - 1) / p.Clicks }
 
 // draw picks a claim's quantity by the seed and its number alone, so that workers agree.
-func (p *Plan) draw(from spec.Range, claim *Claim, user int64) int64 {
-	switch {
-	case claim.Stage == FallsShort:
-		return from.Least - 1
-	case from.Least == from.Most:
+func (p *Plan) draw(from spec.Range, id, user int64) int64 {
+	if from.Least == from.Most {
 		return from.Least
 	}
-	drawn := claim.ID
 	if p.OneQuantityEach {
-		drawn = user
+		id = user
 	}
-	random := rand.NewPCG(uint64(p.Seed), uint64(drawn))
+	random := rand.NewPCG(uint64(p.Seed), uint64(id))
 	random.Uint64() // the first number of each seed is too like its neighbours'
 	return from.Least + int64(random.Uint64()%uint64(from.Most-from.Least+1))
 }
@@ -125,13 +72,13 @@ func (p Plan) namer() func(user int64) string {
 		p.User = func(i int64) string { return strconv.FormatInt(first+i, 10) }
 	}
 
-	var recent [rivals]struct {
+	var recent [takingTurns]struct {
 		known bool
 		user  int64
 		name  string
 	}
 	return func(user int64) string {
-		slot := &recent[user%rivals]
+		slot := &recent[user%takingTurns]
 		if !slot.known || slot.user != user {
 			slot.known, slot.user, slot.name = true, user, p.User(user)
 		}
@@ -139,15 +86,14 @@ func (p Plan) namer() func(user int64) string {
 	}
 }
 
-// Users yields each user of the share's claims once.
+// Users yields the users whose first click is in the share.
 func (p Plan) Users() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		seen := map[int64]bool{}
-		for claim, at := range p.placed() {
-			if !seen[at.user] && !yield(claim.User) {
+		nameOf, openers := p.namer(), p.openers()
+		for user := range p.users() {
+			if p.Share.has(user, 0, openers) && !yield(nameOf(user)) {
 				return
 			}
-			seen[at.user] = true
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 func TestClicksAreAdjacentAndClaimsExact(t *testing.T) {
 	var runs []int
 	seen := map[string]bool{}
-	for i, claim := range slices.Collect(Plan{Seed: 7, Claims: 10, Clicks: 4}.All()) {
+	for i, claim := range claimsOf(Plan{Seed: 7, Claims: 10, Clicks: 4}) {
 		if claim.ID != int64(i) {
 			t.Errorf("claim %d has id %d", i, claim.ID)
 		}
@@ -24,11 +24,11 @@ func TestClicksAreAdjacentAndClaimsExact(t *testing.T) {
 
 func TestTheSeedDecidesTheUsers(t *testing.T) {
 	a, b := Plan{Seed: 1, Claims: 5, Clicks: 2}, Plan{Seed: 2, Claims: 5, Clicks: 2}
-	first := slices.Collect(a.All())
-	if !slices.Equal(first, slices.Collect(a.All())) {
+	first := claimsOf(a)
+	if !slices.Equal(first, claimsOf(a)) {
 		t.Error("one seed gave two plans")
 	}
-	if slices.Equal(first, slices.Collect(b.All())) {
+	if slices.Equal(first, claimsOf(b)) {
 		t.Error("two seeds gave one plan")
 	}
 }

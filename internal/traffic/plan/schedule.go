@@ -20,20 +20,20 @@ func reach(s spec.Stage, claims float64) time.Duration {
 	return time.Duration(math.Round(seconds * 1e9))
 }
 
-// Arrivals yields the claims of a plan that has a schedule, each with the time
+// Arrivals yields the claims of a scheduled wave, each with the time
 // that it is due. Claims that should overlap are all due with the last of them.
-func (p Plan) Arrivals() iter.Seq2[time.Duration, Claim] {
+func (w Wave) Arrivals() iter.Seq2[time.Duration, Claim] {
 	return func(yield func(time.Duration, Claim) bool) {
-		group := int64(1)
+		p, group := w.plan, int64(1)
 		if p.HasLimit() { // spread out, a user's clicks would overlap only where the server is already queueing
 			group = p.Clicks
 		}
-		next, timeOf, total := p.progress(group), clock(p.Schedule), p.Schedule.Claims()
+		next, timeOf, total := p.timesOf(sizeOf(w.blocks), group), clock(p.Schedule), p.Schedule.Claims()
 
 		var due time.Duration
 		var timed int64 // how many claims are due by then
-		for claim, at := range p.placed() {
-			for ; timed <= min(at.lastOfGroup, p.Claims-1); timed += group {
+		for lastOfGroup, claim := range w.grouped() {
+			for ; timed <= lastOfGroup; timed += group {
 				due = timeOf(next(timed) * total)
 			}
 			if !yield(due, claim) {
@@ -43,18 +43,18 @@ func (p Plan) Arrivals() iter.Seq2[time.Duration, Claim] {
 	}
 }
 
-// progress returns what gives each group, by its first claim and in turn, the part
+// timesOf returns what gives each group, by its first claim and in turn, the part
 // of the load that has arrived with it.
 //
 // Given their number, Poisson arrivals are independent and uniform. Drawing the
 // least of those left, again and again, gives them in order and in no memory.
-func (p Plan) progress(group int64) func(first int64) float64 {
+func (p *Plan) timesOf(claims, group int64) func(first int64) float64 {
 	if !p.Schedule.Poisson {
-		return func(first int64) float64 { return float64(min(first+group, p.Claims)) / float64(p.Claims) }
+		return func(first int64) float64 { return float64(min(first+group, claims)) / float64(claims) }
 	}
 	random, logRest := rand.New(rand.NewPCG(uint64(p.Seed), 1)), 0.0
 	return func(first int64) float64 {
-		groupsLeft := (p.Claims - first + group - 1) / group
+		groupsLeft := (claims - first + group - 1) / group
 		logRest -= random.ExpFloat64() / float64(groupsLeft)
 		return -math.Expm1(logRest)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 func dueTimes(seed int64, rules scenarios.Scenario, s spec.Schedule) (times []time.Duration) {
-	for due := range (Plan{Rules: spec.Rules{Scenario: rules}, Seed: seed, Claims: int64(s.Claims()), Clicks: 4, Schedule: &s}).Arrivals() {
-		times = append(times, due)
+	for _, a := range arrivalsOf(Plan{Rules: spec.Rules{Scenario: rules}, Seed: seed, Claims: int64(s.Claims()), Clicks: 4, Schedule: &s, OneWave: true}) {
+		times = append(times, a.due)
 	}
 	return times
 }

@@ -16,27 +16,29 @@ func (s Share) Of(n int64) int64 {
 	return (n + workers - 1 - s.Worker) / workers
 }
 
-// has keeps a leader's clicks on one worker, since the last waits for the others.
-func (p Plan) has(at place) bool {
-	if p.Share.Workers <= 1 {
-		return true
+// has gives all the openers' clicks to the first worker, which can send them together or one at a time.
+func (s Share) has(user, click, openers int64) bool {
+	if s.Workers <= 1 || user < openers {
+		return s.Worker == 0
 	}
-	pair := at.click / 2
-	if at.leads() || p.Share.WholeUsers {
+	pair := click / 2
+	if s.WholeUsers {
 		pair = 0
 	}
-	return (at.user+pair)%p.Share.Workers == p.Share.Worker
+	return (user+pair)%s.Workers == s.Worker
 }
 
 // Count is how many claims the share has.
-func (p Plan) Count() int64 {
-	workers, leaders := max(p.Share.Workers, 1), int64(p.Leaders())
-	count := p.Share.Of(leaders) * p.Clicks
+func (p Plan) Count() (count int64) {
+	workers, openers := max(p.Share.Workers, 1), p.openers()
+	if p.Share.Worker == 0 {
+		count = openers * p.Clicks
+	}
 
-	// After the leaders, as many users as workers give each worker one user's worth.
-	rounds := (p.Claims/p.Clicks - leaders) / workers
+	// After the openers, as many users as workers give each worker one user's worth.
+	rounds := (p.Claims/p.Clicks - openers) / workers
 	count += rounds * p.Clicks
-	for user := leaders + rounds*workers; user*p.Clicks < p.Claims; user++ {
+	for user := openers + rounds*workers; user*p.Clicks < p.Claims; user++ {
 		clicks := min(p.Clicks, p.Claims-user*p.Clicks)
 		firstPair := (p.Share.Worker - user%workers + workers) % workers
 		if p.Share.WholeUsers {

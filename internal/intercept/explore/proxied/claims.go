@@ -141,7 +141,7 @@ func (c *claims) claim(ctx context.Context, number int) (scenarios.Record, error
 		_ = retry.Sleep(ctx, lingering) // an interruption ends the ordering anyway
 	}
 
-	record := answer.Record(p.Claim)
+	record := answer.Ended(p.Claim).Record
 	record.Reserved = p.approach.Reserved
 	if record.User != "" {
 		record.User = c.claimants[number-1]

@@ -90,9 +90,7 @@ type gridService struct {
 	flaw      scenarios.Rule // empty for a correct one
 	flags     string
 	instances int
-	// mayBeUnclear is true if it turns clicks away, which the smallest sales cannot make up for.
-	mayBeUnclear bool
-	decide       func(t *till, user, instance string) int
+	decide    func(t *till, user, instance string) int
 }
 
 func bare(status int) int {
@@ -109,7 +107,7 @@ var gridServices = map[string]gridService{
 		decide: func(t *till, user, _ string) int { return t.atomic(user, true) }},
 	"atomic behind session locks": {scenario: scenarios.Combined,
 		decide: func(t *till, user, _ string) int { return t.under(user, func() int { return t.atomic(user, true) }) }},
-	"atomic behind try-locks": {scenario: scenarios.Combined, mayBeUnclear: true,
+	"atomic behind try-locks": {scenario: scenarios.Combined,
 		decide: func(t *till, user, _ string) int {
 			return t.unlessBusy(user, func() int { return t.atomic(user, true) })
 		}},
@@ -122,7 +120,7 @@ var gridServices = map[string]gridService{
 		decide: func(t *till, user, _ string) int { return t.under(user, func() int { return t.racy(user, false) }) }},
 	"racy behind session locks": {scenario: scenarios.Combined, flaw: scenarios.Oversells,
 		decide: func(t *till, user, _ string) int { return t.under(user, func() int { return t.racy(user, true) }) }},
-	"try-locks and no per-user rule": {scenario: scenarios.Combined, flaw: scenarios.DoubleGrants, mayBeUnclear: true,
+	"try-locks and no per-user rule": {scenario: scenarios.Combined, flaw: scenarios.DoubleGrants,
 		decide: func(t *till, user, _ string) int {
 			return t.unlessBusy(user, func() int { return t.atomic(user, false) })
 		}},
@@ -177,7 +175,8 @@ func (s gridService) check(t *testing.T, c, clicks, stock int64) {
 		want = scenarios.Broken
 	}
 	res := s.sell(t, c, clicks, stock)
-	excused := s.mayBeUnclear && clicks == 2 && stock == 2 && res.Status == scenarios.Inconclusive
+	// The one early winner of so small a sale has no click left to make alone.
+	excused := clicks == 2 && stock == 2 && res.Status == scenarios.Inconclusive
 	if !excused && (res.Status != want || want == scenarios.Broken && count(res, s.flaw) < 1) {
 		t.Errorf("c=%d, clicks=%d, stock=%d: %s (%s) with %v; want %s", c, clicks, stock, res.Status, res.Reason, res.Witnesses, want)
 	}

@@ -57,11 +57,9 @@ func checkRichTill(t *testing.T, till *richTill, c int, quantity string) {
 	t.Helper()
 	server := httptest.NewServer(till)
 	defer server.Close()
-	// So small a stock all goes to users who take turns, and two clients then never carry one user's clicks.
-	mayBeUnclear := c == 2 && till.left <= 3*gridLimit
 	sale := fmt.Sprintf("--scenario=combined --limit=%d --c=%d --stock=%d --quantity=%s --n=200", gridLimit, c, till.left, quantity)
 	res := only(t, seckill(t, sale+" --url="+server.URL+"/?user={{user}}&quantity={{quantity}}"))
-	passed := res.Status == scenarios.Held || mayBeUnclear && res.Status == scenarios.Inconclusive
+	passed := res.Status == scenarios.Held
 	if till.flaw == "" && !passed || till.flaw != "" && count(res, till.flaw) < 1 {
 		t.Errorf("%s: %s (%s) with %v; want the flaw %q", sale, res.Status, res.Reason, res.Witnesses, till.flaw)
 	}

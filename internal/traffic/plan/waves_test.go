@@ -3,6 +3,7 @@ package plan
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -13,26 +14,36 @@ import (
 
 func letter(user int64) string { return string(rune('A' + user)) }
 
-// spelled has a letter for each claim: in lower case if it returns, and with a ' if it follows.
+// spelled has a letter for each claim, with its quantity if it has one. A lone claim's is in lower case, and a | is a pause.
 func spelled(p Plan) string {
-	var text strings.Builder
+	var waves []string
 	p.User = letter
-	for claim := range p.All() {
-		text.WriteString(map[Role]string{
-			Free: claim.User, Leads: claim.User, Returns: strings.ToLower(claim.User), Follows: claim.User + "'",
-		}[claim.Role])
+	for _, wave := range wavesOf(p) {
+		var text strings.Builder
+		for claim := range wave.Claims() {
+			if claim.Role == scenarios.Alone {
+				claim.User = strings.ToLower(claim.User)
+			}
+			text.WriteString(claim.User + strings.TrimPrefix(strconv.FormatInt(claim.Quantity, 10), "0"))
+		}
+		waves = append(waves, text.String())
 	}
-	return text.String()
+	return strings.Join(waves, "|")
 }
 
-func TestOrders(t *testing.T) {
+func TestWaves(t *testing.T) {
+	oneOrTwo := spec.Rich{Quantity: spec.Range{Least: 1, Most: 2}}
+	upToTwo := spec.Rich{Limit: 2, Quantity: oneOrTwo.Quantity}
 	for want, p := range map[string]Plan{
-		"ABCDABCDEFE":                {Rules: spec.Rules{Scenario: scenarios.Stock, Stock: 1}, Claims: 11, Clicks: 2},
-		"AABBCCDDabcdEEE":            {Rules: spec.Rules{Scenario: scenarios.PerUser}, Claims: 15, Clicks: 3},
-		"ABabCCDD":                   {Rules: spec.Rules{Scenario: scenarios.PerUser}, Claims: 8, Clicks: 2},
-		"ABCABCDD":                   {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 1}, Claims: 8, Clicks: 2},
-		"AAB'C'B'C'D'D'":             {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 2}, Claims: 8, Clicks: 2},
-		"AABBabC'C'C'D'E'D'E'D'E'F'": {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 4}, Claims: 16, Clicks: 3},
+		"ABCDE|FABCDE":           {Rules: spec.Rules{Scenario: scenarios.Stock, Stock: 1}, Claims: 11, Clicks: 2},
+		"ABC|DEFA|BCDEF":         {Rules: spec.Rules{Scenario: scenarios.Stock, Stock: 4}, Claims: 12, Clicks: 2},
+		"AABBCCDD|abcd|EEE":      {Rules: spec.Rules{Scenario: scenarios.PerUser}, Claims: 15, Clicks: 3},
+		"ABCCDD|ab":              {Rules: spec.Rules{Scenario: scenarios.PerUser}, Claims: 8, Clicks: 2},
+		"ABAB|CCCDDDAB":          {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 1}, Claims: 12, Clicks: 3},
+		"AA|a|BC|DDDBBCC":        {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 2}, Claims: 12, Clicks: 3},
+		"AABB|ab|CCC|DE|FFFDDEE": {Rules: spec.Rules{Scenario: scenarios.Combined, Stock: 4}, Claims: 18, Clicks: 3},
+		"a2|B1C1":                {Rules: spec.Rules{Scenario: scenarios.Stock, Stock: 1, Rich: oneOrTwo}, Claims: 3, Clicks: 1},
+		"A1|a2":                  {Rules: spec.Rules{Scenario: scenarios.PerUser, Rich: upToTwo}, Claims: 2, Clicks: 2},
 	} {
 		if got := spelled(p); got != want {
 			t.Errorf("%+v: %s, want %s", p, got, want)
@@ -54,17 +65,12 @@ func TestEveryOrderKeepsTheClicksAndDividesAmongWorkers(t *testing.T) {
 		workers, ids, clicks := 1+random.Int64N(6), map[int64]bool{}, map[string]int64{}
 		for worker := range workers {
 			p.Share = Share{Worker: worker, Workers: workers, WholeUsers: p.Claims%2 == 0}
-			claims := slices.Collect(p.All())
+			claims := claimsOf(p)
 			if int64(len(claims)) != p.Count() {
 				t.Fatalf("%+v: %d claims, and %d counted", p, len(claims), p.Count())
 			}
-			own := map[string]int64{}
 			for _, c := range claims {
-				if c.Role == Returns && own[c.User] != p.Clicks-1 {
-					t.Fatalf("%+v: %s returns after %d clicks on its worker", p, c.User, own[c.User])
-				}
 				ids[c.ID] = true
-				own[c.User]++
 				clicks[c.User]++
 			}
 			requireRisingTimes(t, p)
@@ -84,7 +90,8 @@ func requireRisingTimes(t *testing.T, p Plan) {
 		return
 	}
 	var last time.Duration
-	for due := range p.Arrivals() {
+	for _, a := range arrivalsOf(p) {
+		due := a.due
 		if due < last || due > time.Second {
 			t.Fatalf("%+v: due at %v, after %v", p, due, last)
 		}
@@ -97,16 +104,9 @@ func TestRivalsForTheLastCouponArriveTogether(t *testing.T) {
 		p := Plan{Rules: spec.Rules{Scenario: scenario, Stock: 7}, Claims: 100, Clicks: 3}
 		p.Schedule = &spec.Schedule{Stages: []spec.Stage{{Length: 100 * time.Second, From: 1, To: 1}}}
 
-		users, most := map[time.Duration]map[string]bool{}, 0
-		for due, claim := range p.Arrivals() {
-			if users[due] == nil {
-				users[due] = map[string]bool{}
-			}
-			users[due][claim.User] = true
-			most = max(most, len(users[due]))
-		}
-		if most < rivals {
-			t.Errorf("%s: at most %d users arrive together", scenario, most)
+		crowd := slices.DeleteFunc(arrivalsOf(p), func(a arrival) bool { return !inCrowd(a) })
+		if len(crowd) != openCrowd || crowd[0].due != crowd[openCrowd-1].due || crowd[0].User == crowd[1].User {
+			t.Errorf("%s: the crowd is %v", scenario, crowd)
 		}
 	}
 }

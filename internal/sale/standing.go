@@ -1,0 +1,98 @@
+package sale
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"seckill/internal/check"
+	"seckill/internal/retry"
+	"seckill/internal/traffic/plan"
+	"seckill/scenarios"
+)
+
+// Standing says how the sale stands between two waves. Where the replies of the user's own code
+// leave that open, it asks the audit, and gives a queue the time to be worked off.
+func (o *Owner) Standing(ctx context.Context) plan.Standing {
+	outcomes, taken := o.Log.Checker.Outcomes(), o.Log.Checker.Taken()
+	standing := plan.Standing{Taken: map[string]int64{}, Shed: outcomes[scenarios.Shed]}
+	isOpen := false
+	for item, t := range taken {
+		standing.Taken[item] = t.Likely
+		isOpen = isOpen || t.Surely < t.AtMost
+	}
+	if !isOpen || !o.Job.Own {
+		return standing
+	}
+
+	audited := o.auditedUnits(ctx, taken)
+	if outcomes[scenarios.Queued] > 0 {
+		audited = o.awaitQueue(ctx, taken, audited)
+	}
+	maps.Copy(standing.Taken, audited)
+	return standing
+}
+
+// auditedUnits is the audit's count of each item, within what the replies allow. It is nil if there is no such count.
+func (o *Owner) auditedUnits(ctx context.Context, taken map[string]check.Taken) map[string]int64 {
+	audit, err := o.Session.Audit(ctx) // the one after the sale says what is wrong with it
+	if err != nil || audit.Items == nil && len(taken) > 1 {
+		return nil
+	}
+	units := map[string]int64{}
+	for item, t := range taken {
+		issued := audit.Issued
+		if item != "" && audit.Items != nil {
+			issued = audit.Items[item].Issued
+		}
+		units[item] = min(max(issued, t.Surely), t.AtMost)
+	}
+	return units
+}
+
+// awaitQueue reads the audit until it shows all that a correct service grants, or has come to rest.
+// It returns nil if the audit does not follow the queue.
+func (o *Owner) awaitQueue(ctx context.Context, taken map[string]check.Taken, audited map[string]int64) map[string]int64 {
+	isShort := func() bool {
+		for item, t := range taken {
+			if audited[item] < t.Likely {
+				return true
+			}
+		}
+		return false
+	}
+
+	began := time.Now()
+	for changed, look := began, firstLook/4; isShort(); look = min(2*look, slowestLook) {
+		if audited == nil || time.Since(changed) >= o.queuePatience() || time.Since(began) > o.Run.Timeout+o.Run.Settle {
+			o.lateness.queueFellShort = true
+			break
+		}
+		if retry.Sleep(ctx, look) != nil {
+			return nil
+		}
+		if next := o.auditedUnits(ctx, taken); !maps.Equal(next, audited) {
+			o.lateness.longestPause = max(o.lateness.longestPause, time.Since(changed))
+			audited, changed = next, time.Now()
+		}
+	}
+
+	showsNothing := true
+	for item, t := range taken {
+		showsNothing = showsNothing && audited[item] <= t.Surely
+	}
+	if showsNothing && o.lateness.queueFellShort {
+		o.Log.QueueLagged = true
+		return nil
+	}
+	return audited
+}
+
+// queuePatience is short once the whole wait has been spent in vain.
+func (o *Owner) queuePatience() time.Duration {
+	whole := max(min(QuietFor, o.Run.Timeout), o.Run.Settle)
+	if o.lateness.queueFellShort {
+		return min(max(2*o.lateness.longestPause, leastQuiet), whole)
+	}
+	return whole
+}

@@ -1,0 +1,116 @@
+package reply
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"seckill/internal/traffic/load"
+)
+
+const (
+	// fewValues is how many a field can have and be a code.
+	fewValues = 8
+	// samplesOfEach is how many replies of a kind are kept as text.
+	samplesOfEach = 32
+	// mostKinds bounds their memory. Further ones are told apart by their status alone.
+	mostKinds = 1024
+)
+
+// Sorter sorts a target's replies into kinds, which differ only in data such as ids and times.
+// It learns which fields hold data as it goes. It is safe for concurrent use, and the zero value is ready.
+type Sorter struct {
+	known atomic.Pointer[knowledge] // is replaced, never changed, so that a reply of a known kind needs no lock
+
+	learning sync.Mutex
+	values   map[digest]map[digest]bool // that each field has had
+}
+
+type knowledge struct {
+	kinds map[digest]*kind
+	data  map[digest]bool // the fields that have had too many values
+}
+
+type kind struct {
+	shared  load.Reply
+	samples atomic.Int32
+}
+
+// Sort returns a reply as the reports keep it. Only the first few of each kind are turned into text, which hide masks.
+func (s *Sorter) Sort(r Reply, meaning Reading, headers []string, hide func(string) string) *load.Reply {
+	k := s.kindOf(r, meaning, headers)
+	if k.samples.Load() >= samplesOfEach {
+		return &k.shared
+	}
+	k.samples.Add(1)
+	sample := k.shared
+	sample.Text, sample.Sampled = withTellingPart(hide(r.Shown(headers)), sample.Marks, hide), true
+	return &sample
+}
+
+// withTellingPart leads with what says how the request went, if the start of a long reply does not have it.
+func withTellingPart(text string, marks []load.Mark, hide func(string) string) string {
+	const seenAtOnce = 100
+	if len(text) <= seenAtOnce {
+		return text
+	}
+	var parts []string
+	for _, mark := range marks {
+		value := strings.Trim(mark.Condition[len(mark.Field):], `=~"`)
+		if mark.Telling && mark.Field != "status" && len(parts) < 2 && !strings.Contains(text[:seenAtOnce], value) {
+			parts = append(parts, hide(mark.Condition))
+		}
+	}
+	if parts == nil {
+		return text
+	}
+	return "(" + strings.Join(parts, ", ") + ") " + text
+}
+
+func (s *Sorter) kindOf(r Reply, meaning Reading, headers []string) *kind {
+	if known := s.known.Load(); known != nil {
+		quick := outline{data: known.data}
+		if k := known.kinds[quick.of(r, meaning, headers)]; k != nil {
+			return k
+		}
+	}
+
+	s.learning.Lock()
+	defer s.learning.Unlock()
+	known := &knowledge{kinds: map[digest]*kind{}, data: map[digest]bool{}}
+	if earlier := s.known.Load(); earlier != nil {
+		known = earlier
+	}
+	if len(known.kinds) >= mostKinds {
+		r, headers = Reply{Status: r.Status}, nil
+	}
+	full := outline{data: known.data, explains: true}
+	id := full.of(r, meaning, headers)
+	if k := known.kinds[id]; k != nil {
+		return k
+	}
+
+	k := &kind{shared: load.Reply{Status: r.Status, Kind: id.short(), Marks: full.marks, AlsoMet: meaning.AlsoMet}}
+	next := &knowledge{kinds: maps.Clone(known.kinds), data: maps.Clone(known.data)}
+	next.kinds[id] = k
+	s.countValues(full.values, next.data)
+	s.known.Store(next)
+	return k
+}
+
+// countValues adds to data the fields that now have too many.
+func (s *Sorter) countValues(values []fieldValue, data map[digest]bool) {
+	if s.values == nil {
+		s.values = map[digest]map[digest]bool{}
+	}
+	for _, v := range values {
+		if s.values[v.field] == nil {
+			s.values[v.field] = map[digest]bool{}
+		}
+		s.values[v.field][v.value] = true
+		if len(s.values[v.field]) > fewValues {
+			data[v.field] = true
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package reply
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+
+	"seckill/internal/traffic/load"
+)
+
+const (
+	sampledUsers  = 64
+	sampledGrants = 16 // of each
+)
+
+// Winners picks the few grants of a sale whose names are kept, to tell whether a user's replies name
+// one order. It is safe for concurrent use, and the zero value is ready.
+type Winners struct {
+	mu     sync.Mutex
+	grants map[string]*atomic.Int32
+	full   atomic.Bool // grants then stays as it is
+}
+
+// Picks takes each grant that is read by default.
+func (w *Winners) Picks(user string) bool {
+	if w.full.Load() {
+		return picks(w.grants[user])
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.grants == nil {
+		w.grants = map[string]*atomic.Int32{}
+	}
+	if w.grants[user] == nil && len(w.grants) < sampledUsers {
+		w.grants[user] = new(atomic.Int32)
+		w.full.Store(len(w.grants) == sampledUsers)
+	}
+	return picks(w.grants[user])
+}
+
+func picks(grants *atomic.Int32) bool {
+	return grants != nil && grants.Load() < sampledGrants && grants.Add(1) <= sampledGrants
+}
+
+// notAnOrder matches the fields that can be the same in two grants to one user, and differ between users.
+var notAnOrder = regexp.MustCompile(`(?i)user|uid|customer|member|account|buyer|owner|mail|phone|name|session|token|wallet|` +
+	`balance|remain|left|stock|count|sold|issued|total|time|date|expir|_at$|[a-z](?-i:At)$|\.ts$|\.now$`)
+
+// Names returns the values of a grant that may name its order. One that the request carried names none.
+func Names(r Reply, carried func(value string) bool) (names []load.Name) {
+	add := func(field, value string) {
+		if value != "" && !notAnOrder.MatchString(field) && !carried(value) {
+			names = append(names, load.Name{Field: field, Digest: uint64(emptyDigest.withText(value))})
+		}
+	}
+
+	var addAll func(field string, value gjson.Result, depth int)
+	addAll = func(field string, value gjson.Result, depth int) {
+		switch {
+		case value.Type == gjson.String || value.Type == gjson.Number:
+			add(field, value.String())
+		case depth == deepest:
+		case value.IsArray():
+			addAll(field+".0", value.Get("0"), depth+1)
+		case value.IsObject():
+			for key, member := range value.ForEach {
+				addAll(field+"."+key.Str, member, depth+1)
+			}
+		}
+	}
+
+	text := string(r.Text())
+	if document := gjson.ParseBytes(r.Body); document.Type == gjson.JSON {
+		addAll("json", document, 0)
+	} else if len(text) <= longestText && !strings.HasPrefix(text, "<") {
+		add("body", text)
+	}
+	add("header.location", r.HeaderText("Location"))
+	return names
+}
