@@ -66,7 +66,7 @@ func TestTheStarterRunsOnceFilledIn(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "bash")
 	got := received(t, `seckill init | sed "s/^# stock/stock/; s/localhost:8080/$HOST/" > c.yaml
-		seckill probe --config c.yaml`, "")
+		seckill probe --config c.yaml || [ $? = 3 ]`, "") // this server grants both clicks
 	if len(got) != 2 || !strings.HasPrefix(got[0], "POST /claim?user=") {
 		t.Errorf("got %s", got)
 	}

@@ -40,5 +40,5 @@ func TestProbeSuggestsConditions(t *testing.T) {
 		_, _ = io.WriteString(w, map[bool]string{false: `{"code": 0}`, true: `{"code": 4009}`}[won.Swap(true)])
 	}))
 	defer shop.Close()
-	probed(t, 0, []string{"--scenario=per-user", shop.URL + "/{{user}}"}, "--granted json.code=0", "--already-claimed json.code=4009")
+	probed(t, 3, []string{"--scenario=per-user", shop.URL + "/{{user}}"}, "--granted json.code=0 --refused json.code=4009")
 }

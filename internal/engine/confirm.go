@@ -18,6 +18,7 @@ import (
 const (
 	confirmFor      = 2 * time.Second
 	confirmContests = 100
+	inVainAfter     = 10 // sales without a contest
 )
 
 // needsConfirming takes the verdict of the rounds, and the last of them with the time that it took.
@@ -78,6 +79,9 @@ func (r *runner) confirm(ctx context.Context, job spec.Job, facts sale.Facts) (_
 		}
 
 		verdict := h.series.Verdict()
+		if verdict.Contests == 0 && h.sales == inVainAfter {
+			return nil, nil
+		}
 		found = &sale.Confirmation{Sales: int64(h.sales), Contests: verdict.Contests, Held: verdict.Held()}
 		spent := time.Since(began)
 		if found.Contests >= confirmContests || spent+spent/time.Duration(2*h.sales) >= confirmFor {
