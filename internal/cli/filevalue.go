@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,19 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 )
+
+// give is set for a setting of any kind. Its errors have the line.
+func (f *file) give(flags *pflag.FlagSet, r *row, e entry) error {
+	if r.structured != nil {
+		flag := flags.Lookup(r.name)
+		flag.Changed = true
+		return r.structured(f, e.value, flag.Value)
+	}
+	if err := f.set(flags, r, e.value); err != nil {
+		return fmt.Errorf("%s: %s %w", f.at(e.line), r.name, err)
+	}
+	return nil
+}
 
 // set gives a flag a config's value, as if it had been typed.
 func (f *file) set(flags *pflag.FlagSet, r *row, value *yaml.Node) error {
@@ -25,10 +39,7 @@ func (f *file) set(flags *pflag.FlagSet, r *row, value *yaml.Node) error {
 		return several.Replace(nil)
 	}
 	for _, text := range texts {
-		if text, err = f.expand(r, text); err != nil {
-			return err
-		}
-		if text, err = f.locate(r, text); err != nil {
+		if text, err = f.fill(r, text); err != nil {
 			return err
 		}
 		if word, ok := truths[strings.ToLower(text)]; ok && flag.Value.Type() == "bool" {
@@ -43,6 +54,18 @@ func (f *file) set(flags *pflag.FlagSet, r *row, value *yaml.Node) error {
 		}
 	}
 	return nil
+}
+
+// fill expands a text's variables, and finds the file that it names.
+func (f *file) fill(r *row, text string) (string, error) {
+	if r.path == pathInField {
+		return f.fillField(r, text)
+	}
+	text, err := f.expand(r, text)
+	if err != nil {
+		return "", err
+	}
+	return f.locate(r, text)
 }
 
 var (
@@ -102,22 +125,28 @@ func (f *file) admit(texts ...*yaml.Node) error {
 
 var reference = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
 
-// expand fills in each ${VAR}. In a command that is left to the shell, where the
+// expand fills in each ${VAR} and ${VAR|urlencode}. In a command that is left to the shell, where the
 // value stays text; here it is only required to be set.
 func (f *file) expand(r *row, text string) (_ string, err error) {
 	text = reference.ReplaceAllStringFunc(text, func(written string) string {
 		name, closed := strings.CutSuffix(written[2:], "}")
+		name, encoded := strings.CutSuffix(name, "|urlencode")
 		value := os.Getenv(name)
 		switch {
 		case written == "$${":
 			return "${"
 		case r.command && (name == "SECKILL_SALE" || name == "SECKILL_STOCK"):
-		case !closed || strings.ContainsAny(name, ":-# "):
+		case strings.Contains(name, "|"):
+			err = errors.New("has a variable with an unknown filter; the only one is urlencode, as in ${NAME|urlencode}")
+		case !closed || strings.ContainsAny(name, ":-# ") || encoded && r.command:
 			err = errors.New("has a ${ that is not a plain ${NAME}; write $${ to keep it as it is")
 		case value == "":
-			err = fmt.Errorf("needs %s, which is not set or is empty", written)
+			err = fmt.Errorf("needs %s, which is not set or is empty", "${"+name+"}")
 		default:
 			f.expanded[r.name] = append(f.expanded[r.name], value)
+			if encoded {
+				return url.QueryEscape(value)
+			}
 			if !r.command {
 				return value
 			}

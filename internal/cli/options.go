@@ -101,13 +101,8 @@ func (o *Options) over(f *file, own layer) (*Options, error) {
 			continue
 		}
 		run.lines[r.name] = entry.line
-		if r.structured != nil {
-			flag.Changed = true
-			if err := r.structured(f, entry.value, flag.Value); err != nil {
-				return nil, err
-			}
-		} else if err := f.set(run.flags, r, entry.value); err != nil {
-			return nil, fmt.Errorf("%s: %s %w", f.at(entry.line), r.name, err)
+		if err := f.give(run.flags, r, entry); err != nil {
+			return nil, err
 		}
 	}
 	return run, nil

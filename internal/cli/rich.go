@@ -90,19 +90,19 @@ func parseQuantity(text string) (spec.Range, error) {
 
 // cancelValue is the cancel step, and how often it is sent.
 type cancelValue struct {
-	step *spec.Cancel
+	step *spec.Step
 	spec.Cancelling
 }
 
-func (f *file) readCancel(name string, node *yaml.Node) (read cancelValue, _ error) {
-	step, given, err := f.readStep(name, node, "share", "clicks", "done")
+func (f *file) readCancel(r *row, node *yaml.Node) (read cancelValue, _ error) {
+	step, given, err := f.readStep(r.name, node, "share", "clicks")
 	if err != nil {
 		return read, err
 	}
 	flags := pflag.NewFlagSet("cancel", pflag.ContinueOnError)
-	share, done, clicks := flags.String("share", "30%", ""), flags.StringArray("done", nil, ""), count(2)
+	share, clicks := flags.String("share", "30%", ""), count(2)
 	flags.Var(&clicks, "clicks", "")
-	for _, key := range []string{"share", "clicks", "done"} {
+	for _, key := range []string{"share", "clicks"} {
 		e, has := given.settings[key]
 		if !has {
 			continue
@@ -112,7 +112,7 @@ func (f *file) readCancel(name string, node *yaml.Node) (read cancelValue, _ err
 		}
 	}
 
-	read.step, read.Clicks = &spec.Cancel{Step: step, Done: *done}, int64(clicks)
+	read.step, read.Clicks = &step, int64(clicks)
 	read.Share, err = parseShare(*share)
 	switch {
 	case err != nil:

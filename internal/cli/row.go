@@ -50,6 +50,7 @@ const (
 	noPath      pathKind = iota
 	inputPath            // it does
 	pathAfterAt          // it does if it begins with @
+	pathInField          // it is a field of a form, which may name one
 )
 
 // table is every setting, in the order of their declarations.

@@ -144,6 +144,13 @@ var (
 		path: pathAfterAt, whole: true, check: anything, help: "the request's body, as `text` or @file: JSON, or else a form"})
 	rawData = texts(row{name: "data-raw", group: serviceGroup, scope: onService, secret: dataHasSecret,
 		whole: true, exact: true, check: anything, help: "the same `text`, where a leading @ names no file"})
+	binaryData = textKey(row{name: "data-binary", group: serviceGroup, scope: onService, path: pathAfterAt})
+	asciiData  = textKey(row{name: "data-ascii", group: serviceGroup, scope: onService, path: pathAfterAt})
+	form       = texts(row{name: "form", short: "F", group: serviceGroup, scope: onService, secret: dataHasSecret, path: pathInField, exact: true,
+		help: "a `field` of a multipart form, as name=text or name=@file; repeatable"})
+	sign      = configOnly(row{name: "sign", group: serviceGroup, scope: onService, secret: always}, (*file).readSign)
+	cookieJar = textKey(row{name: "cookie-jar", group: serviceGroup, scope: onService},
+		Spelled([]spec.CookieJar{spec.JarOfUser, spec.JarOfClaim, spec.NoJar})...)
 	cookies = texts(row{name: "cookie", short: "b", group: serviceGroup, scope: onService, secret: always,
 		check: like(`=`, "'session=abc; theme=dark'; a file of cookies is not read"), help: "`cookies` to send, as 'a=1; b=2'"})
 	basicUser = text(row{name: "user", short: "u", group: serviceGroup, scope: onService, secret: always,
@@ -158,6 +165,10 @@ var (
 
 	caCert = text(row{name: "cacert", group: serviceGroup, scope: onService, path: inputPath,
 		help: "trust the certificates in this PEM `file`"}, "")
+	cert = text(row{name: "cert", short: "E", group: serviceGroup, scope: onService, path: inputPath,
+		help: "show the client certificate in this PEM `file`"}, "")
+	certKey = text(row{name: "key", group: serviceGroup, scope: onService, path: inputPath, needs: []string{"cert"},
+		help: "the PEM `file` with its private key, if that is another"}, "")
 	insecure = switched(row{name: "insecure", short: "k", group: serviceGroup, scope: onService,
 		help: "accept any certificate"})
 

@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"seckill/internal/spec"
-	"seckill/internal/sys/textfile"
 )
 
 const mostSteps = 50
@@ -20,19 +19,41 @@ type configValue[T any] struct{ value T }
 
 func (*configValue[T]) String() string   { return "" }
 func (*configValue[T]) Type() string     { return "steps" }
-func (*configValue[T]) Set(string) error { return errors.New("steps can only be given in a --config") }
+func (*configValue[T]) Set(string) error { return errors.New("it can only be given in a --config") }
 
-// configOnly is the kind of setting that holds steps.
-func configOnly[T any](r row, read func(f *file, name string, node *yaml.Node) (T, error)) setting[T] {
+// configOnly is the kind of setting that has a key and no flag.
+func configOnly[T any](r row, read func(f *file, r *row, node *yaml.Node) (T, error)) setting[T] {
 	r.declare = func(flags *pflag.FlagSet, _ bool) { flags.VarPF(new(configValue[T]), r.name, "", r.help).Hidden = true }
 	r.structured = func(f *file, node *yaml.Node, into pflag.Value) (err error) {
-		into.(*configValue[T]).value, err = read(f, r.name, node)
+		into.(*configValue[T]).value, err = read(f, &r, node)
 		return err
 	}
 	return add(&r, func(f *pflag.Flag) T { return f.Value.(*configValue[T]).value })
 }
 
-func (f *file) readSteps(list string, node *yaml.Node) (steps []spec.Step, _ error) {
+// textKey is a key with one text. If there are choices, it must be one of them.
+func textKey(r row, choices ...string) setting[string] {
+	return configOnly(r, func(f *file, r *row, node *yaml.Node) (string, error) { return f.readText(r, r.name, node, choices) })
+}
+
+func (f *file) readText(r *row, key string, node *yaml.Node, choices []string) (string, error) {
+	flags := pflag.NewFlagSet(key, pflag.ContinueOnError)
+	text := flags.String(r.name, "", "")
+	if err := f.set(flags, r, node); err != nil {
+		return "", fmt.Errorf("%s: %s %w", f.at(node.Line), key, err)
+	}
+	if choices == nil {
+		return *text, nil
+	}
+	chosen, err := Pick(key, *text, choices...)
+	if err != nil {
+		return "", fmt.Errorf("%s: %s", f.at(node.Line), strings.TrimPrefix(err.Error(), "--"))
+	}
+	return chosen, nil
+}
+
+func (f *file) readSteps(r *row, node *yaml.Node) (steps []spec.Step, _ error) {
+	list := r.name
 	nodes := node.Content
 	if node.Kind == yaml.MappingNode { // a single step, without its dash
 		nodes = []*yaml.Node{node}
@@ -51,12 +72,12 @@ func (f *file) readSteps(list string, node *yaml.Node) (steps []spec.Step, _ err
 }
 
 // stepKeys names the settings that a step has too.
-var stepKeys = []string{"url", "method", "header", "data", "data-raw", "cookie", "user", "capture"}
+var stepKeys = []string{"url", "method", "header", "data", "data-raw", "data-binary", "data-ascii", "form", "cookie", "user", "sign", "capture"}
 
 // readStep reads a step as a run's own settings are read. It also returns the values of any other keys that it may have.
 func (f *file) readStep(name string, node *yaml.Node, others ...string) (spec.Step, layer, error) {
 	step := spec.Step{Name: name, Line: node.Line}
-	given, err := f.readLayer(node, slices.Concat(stepKeys, others))
+	given, err := f.readLayer(node, slices.Concat(stepKeys, []string{"done"}, others))
 	if err != nil {
 		return step, given, err
 	}
@@ -69,12 +90,23 @@ func (f *file) readStep(name string, node *yaml.Node, others ...string) (spec.St
 		if !has {
 			continue
 		}
-		if err := f.set(flags, r, e.value); err != nil {
-			return step, given, fmt.Errorf("%s: %s %w", f.at(e.line), key, err)
+		if err := f.give(flags, r, e); err != nil {
+			return step, given, err
+		}
+		if r.check == nil {
+			continue
 		}
 		if err := r.check(flags.Lookup(key)); err != nil {
 			return step, given, fmt.Errorf("%s: %s", f.at(e.line), strings.TrimPrefix(err.Error(), "--"))
 		}
+	}
+
+	done := flags.StringArray("done", nil, "")
+	if e, has := given.settings["done"]; has {
+		if err := f.give(flags, &row{name: "done"}, e); err != nil {
+			return step, given, err
+		}
+		step.Done = *done
 	}
 
 	all := items(flags.Lookup("url"))
@@ -86,27 +118,4 @@ func (f *file) readStep(name string, node *yaml.Node, others ...string) (spec.St
 		return step, given, fmt.Errorf("%s: step %s: %w", f.at(step.Line), name, err)
 	}
 	return step, given, nil
-}
-
-// request reads the settings that the claim and a step have in common.
-func (o *Options) request() (spec.Request, error) {
-	r := spec.Request{Method: method.in(o), User: basicUser.in(o), Headers: headers.in(o), Captures: captures.in(o)}
-	for _, cookie := range cookies.in(o) {
-		r.Headers = append(r.Headers, "Cookie: "+cookie)
-	}
-
-	for _, part := range data.in(o) {
-		path, isFile := data.inputFile(part)
-		if isFile {
-			var err error
-			if part, err = textfile.Read(path, largestFile); err != nil {
-				return r, spec.Bad(data.name, err)
-			}
-		}
-		r.Data = append(r.Data, spec.Data{Text: part, FromFile: isFile})
-	}
-	for _, part := range rawData.in(o) {
-		r.Data = append(r.Data, spec.Data{Text: part})
-	}
-	return r, nil
 }

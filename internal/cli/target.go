@@ -96,7 +96,7 @@ func (o *Options) resolveService(r *spec.Run) error {
 	}
 	s := &spec.Service{
 		URLs: urls.in(o), Login: login.in(o), Before: before.in(o), Cancel: cancel.in(o).step,
-		Compressed: compressed.in(o), Resolve: resolve.in(o), Insecure: insecure.in(o),
+		Compressed: compressed.in(o), Resolve: resolve.in(o), Insecure: insecure.in(o), CookieJar: spec.CookieJar(cookieJar.in(o)),
 		UsersFile: usersFile.in(o), UsersColumns: usersColumns.in(o), PublicColumns: publicColumns.in(o),
 		Commands: o.commands(), Replies: o.replies(), PollURL: pollURL.in(o), GrantID: grantID.in(o),
 		Proxies: proxies.in(o), Start: start.in(o),
@@ -120,11 +120,16 @@ func (o *Options) resolveService(r *spec.Run) error {
 			s.Secrets = append(s.Secrets, o.file.expanded[each.name]...)
 		}
 	}
-	if o.has(caCert.row) {
-		if s.CACert, err = textfile.Read(caCert.in(o), largestFile); err != nil {
-			return spec.Bad(caCert.name, err)
-		}
+	if err := cmp.Or(o.readPEM(caCert, &s.CACert), o.readPEM(cert, &s.Cert), o.readPEM(certKey, &s.Key)); err != nil {
+		return err
 	}
 	s.Request, err = o.request()
 	return err
+}
+
+func (o *Options) readPEM(file setting[string], into *string) (err error) {
+	if o.has(file.row) {
+		*into, err = textfile.Read(file.in(o), largestFile)
+	}
+	return spec.Bad(file.name, err)
 }

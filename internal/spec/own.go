@@ -8,13 +8,15 @@ type Service struct {
 	Request          // the claim
 	// Login is sent once for each user before the clock starts, and Before ahead of each claim.
 	Login, Before []Step
-	Cancel        *Cancel // nil unless grants are cancelled
+	Cancel        *Step // nil unless grants are cancelled
 
 	Compressed bool     // every request asks for a compressed reply
 	Resolve    []string // as in host:port:address
 
-	CACert   string // PEM, or empty
-	Insecure bool
+	CookieJar CookieJar
+
+	CACert, Cert, Key string // PEM, or empty
+	Insecure          bool
 
 	UsersFile     string
 	UsersColumns  []string // of a file without a header
@@ -35,9 +37,22 @@ type Service struct {
 // HasJourney reports whether anything is sent besides the claims and their polls.
 func (s *Service) HasJourney() bool { return s != nil && len(s.Login)+len(s.Before) > 0 }
 
+// CookieJar says which requests share their cookies. It is empty unless the user has said.
+type CookieJar string
+
+// The kinds of jar.
+const (
+	JarOfUser  CookieJar = "user"
+	JarOfClaim CookieJar = "claim"
+	NoJar      CookieJar = "none"
+)
+
+// HasSessions reports whether users have cookies and captures of their own.
+func (s *Service) HasSessions() bool { return s.HasJourney() || s != nil && s.CookieJar != "" }
+
 // Sessions is how many users of a sale have cookies and captures of their own.
 func (r *Run) Sessions() int64 {
-	if !r.Service.HasJourney() {
+	if !r.Service.HasSessions() {
 		return 0
 	}
 	return r.Users()
@@ -51,8 +66,10 @@ type Request struct {
 	Method   string
 	Headers  []string
 	Data     []Data
-	User     string   // name:password, or empty
-	Captures []string // as in "csrf: json.csrf"
+	Form     []FormField // in place of the data
+	Sign     *Sign       // nil unless it is signed
+	User     string      // name:password, or empty
+	Captures []string    // as in "csrf: json.csrf"
 }
 
 // Step is one request of a journey.
@@ -61,17 +78,28 @@ type Step struct {
 	Line int    // in its config
 	URL  string
 	Request
+	Done []string // conditions under which it has succeeded, in place of the default
 }
 
-// Cancel is the step that gives a grant back.
-type Cancel struct {
-	Step
-	Done []string // conditions; without any, a reply of 2xx but not 202
+// Sign is how to make a request's {{signature}}.
+type Sign struct {
+	Key, Text string // both may have placeholders
+	With, As  string // as in hmac-sha256 and hex
+}
+
+// FormField is one part of a multipart form.
+type FormField struct {
+	Name, Text     string
+	FileName, Type string // empty unless they were given
+
+	Path    string // of a file whose Content takes the place of the text, or empty
+	Content []byte
+	Upload  bool // it is sent as a file, with a name
 }
 
 // Data is one part of a request's body.
 type Data struct {
-	Text     string
+	Text     []byte
 	FromFile bool
 }
 

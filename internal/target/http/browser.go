@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"seckill/internal/spec"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
 )
@@ -16,6 +17,7 @@ import (
 // browser is one user's session in a journey. The user's clicks share it, as a browser's tabs do.
 // A sale may have millions, so it holds no map.
 type browser struct {
+	user     *browser     // nil unless this is one claim's own
 	captures []namedValue // of the log-in; only read after it
 
 	mu     sync.Mutex
@@ -43,6 +45,9 @@ func (v *browsers) of(user string) *browser {
 	return v.all[user]
 }
 
+// private returns a browser for one claim, which has the log-in's captures and none of its cookies.
+func (v *browser) private() *browser { return &browser{user: v, captures: v.captures} }
+
 func (v *browser) logIn(captured map[string]string) {
 	captures := make([]namedValue, 0, len(captured))
 	for name, value := range captured {
@@ -67,6 +72,7 @@ func (v *browser) captured(name string) string {
 }
 
 func (v *browser) remember(c namedValue) {
+	v = cmp.Or(v.user, v)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.addRecent(namedValue{c.name, strings.Clone(c.value)})
@@ -82,6 +88,19 @@ func (v *browser) addRecent(c namedValue) {
 
 const heldBackNote = "a Secure cookie is not sent back, since the URL is http:// and not on loopback; " +
 	"use https://, or capture the cookie and send it with the cookie setting"
+
+// cookiesFor returns those that the jar adds to a request.
+func (t *conversation) cookiesFor(template *request.Template) []string {
+	t.at = t.placeOf(template, t.value)
+	if t.CookieJar == spec.NoJar {
+		return nil
+	}
+	cookies, heldBack := t.browser.cookies(t.at)
+	if heldBack {
+		t.heldBack.Store(true)
+	}
+	return cookies
+}
 
 // cookies returns those that go to a place, as name=value. It also reports whether one is held back only for being Secure.
 func (v *browser) cookies(at place) (pairs []string, heldBack bool) {
@@ -125,6 +144,9 @@ func (v *browser) accept(from place, r reply.Reply) {
 }
 
 func (v *browser) keep(c cookie) {
+	if v.user != nil {
+		v.remember(c.split())
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	replaced := v.jar.put(c, time.Now())

@@ -17,27 +17,18 @@ import (
 // cancelStep gives a grant back.
 type cancelStep struct {
 	step
-	done []reply.Condition
 }
 
 func (s *service) compileCancel() (*cancelStep, error) {
 	if s.Cancel == nil {
 		return nil, nil
 	}
-	steps, err := s.compileSteps("cancel", []spec.Step{s.Cancel.Step})
+	steps, err := s.compileSteps("cancel", []spec.Step{*s.Cancel})
 	if err != nil {
 		return nil, err
 	}
 
-	c := &cancelStep{step: steps[0]}
-	for _, text := range s.Cancel.Done {
-		condition, err := reply.ParseCondition(text, reply.Service)
-		if err != nil {
-			return nil, c.bad(fmt.Errorf("done %q: %w", text, err))
-		}
-		c.done = append(c.done, condition)
-	}
-	return c, nil
+	return &cancelStep{steps[0]}, nil
 }
 
 // read says what a cancel's reply means. One that is not done, and not plainly turned down, may yet take effect.

@@ -15,7 +15,6 @@ import (
 	"seckill/internal/sys/sockets"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
-	"seckill/internal/traffic/load"
 	"seckill/internal/traffic/pool"
 )
 
@@ -75,10 +74,7 @@ func (c *client) dial(ctx context.Context) (*connection, error) {
 		secure := tls.Client(conn, c.tls)
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = conn.Close()
-			if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-				err = load.Diagnosis(err.Error() + "; give --cacert or --insecure")
-			}
-			return nil, err
+			return nil, withCertificateHint(err)
 		}
 		conn = secure
 	}

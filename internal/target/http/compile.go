@@ -3,7 +3,6 @@ package http
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -29,6 +28,9 @@ type service struct {
 
 	logIn, before []step
 	cancel        *cancelStep // nil unless grants are cancelled
+
+	sites []string // that the config names
+	links []string // the captures that give a whole URL
 
 	tls      *tls.Config
 	resolved map[string]string // an address to dial, by host:port
@@ -73,15 +75,12 @@ func Check(run *spec.Run, sweeps int, readsUsers bool) error {
 }
 
 func compile(given *spec.Service) (_ *service, err error) {
-	s := &service{Service: given, tls: &tls.Config{InsecureSkipVerify: given.Insecure}}
+	s := &service{Service: given, sites: sitesOf(given)}
 	if s.rules, err = reply.ParseRules(reply.Service, given.Replies); err != nil {
 		return nil, err
 	}
-	if given.CACert != "" {
-		s.tls.RootCAs = x509.NewCertPool()
-		if !s.tls.RootCAs.AppendCertsFromPEM([]byte(given.CACert)) {
-			return nil, spec.Bad("cacert", errors.New("the file holds no PEM certificate"))
-		}
+	if s.tls, err = tlsOf(given); err != nil {
+		return nil, err
 	}
 	if given.GrantID != "" {
 		field, ok := reply.ParseField(given.GrantID)
@@ -115,7 +114,7 @@ func compile(given *spec.Service) (_ *service, err error) {
 
 // specOf reads all of a request but its URL.
 func (s *service) specOf(given spec.Request) (r request.Spec, captures []reply.Capture, err error) {
-	r = request.Spec{User: given.User, Compressed: s.Compressed}
+	r = request.Spec{User: given.User, Compressed: s.Compressed, Form: given.Form, Sign: given.Sign, Sites: s.sites}
 	if r.Method, err = request.ParseMethod(given.Method); err != nil {
 		return r, nil, spec.Bad("method", err)
 	}
@@ -144,19 +143,44 @@ func (s *service) specOf(given spec.Request) (r request.Spec, captures []reply.C
 
 func (s *service) compileSteps(setting string, given []spec.Step) (steps []step, _ error) {
 	for _, each := range given {
-		r, captures, err := s.specOf(each.Request)
-		compiled := step{name: each.Name, setting: setting, line: each.Line, captures: captures}
-		if err == nil {
-			r.URL = each.URL
-			compiled.request, err = request.New(r)
-			err = spec.Bad("url", err)
-		}
-		if err != nil {
+		compiled := step{name: each.Name, setting: setting, line: each.Line}
+		if err := s.compileStep(&compiled, each); err != nil {
 			return nil, compiled.bad(errors.New(strings.TrimPrefix(err.Error(), "--")))
 		}
 		steps = append(steps, compiled)
 	}
 	return steps, nil
+}
+
+func (s *service) compileStep(into *step, given spec.Step) error {
+	r, captures, err := s.specOf(given.Request)
+	if err != nil {
+		return err
+	}
+	r.URL, into.captures = given.URL, captures
+	if into.request, err = templateOf(r); err != nil {
+		return err
+	}
+
+	for _, text := range given.Done {
+		condition, err := reply.ParseCondition(text, reply.Service)
+		if err != nil {
+			return fmt.Errorf("done %q: %w", text, err)
+		}
+		into.done = append(into.done, condition)
+	}
+	return nil
+}
+
+func templateOf(r request.Spec) (*request.Template, error) {
+	template, err := request.New(r)
+	if err != nil {
+		return nil, spec.Bad("url", err)
+	}
+	if err := template.CheckSignature(); err != nil {
+		return nil, spec.BadInput{Setting: "sign", Err: err}
+	}
+	return template, nil
 }
 
 var resolveSyntax = regexp.MustCompile(`^\+?([^:\s]+):(\d{1,5}):\[?([^],\s]+)\]?(,.*)?$`)
@@ -187,9 +211,9 @@ func (s *service) compileRequests() error {
 	s.captures = captures
 
 	for _, claim.URL = range s.URLs {
-		template, err := request.New(claim)
+		template, err := templateOf(claim)
 		if err != nil {
-			return spec.Bad("url", err)
+			return err
 		}
 		s.requests = append(s.requests, template)
 	}
@@ -199,6 +223,7 @@ func (s *service) compileRequests() error {
 	headers := slices.DeleteFunc(claim.Headers, func(h request.Header) bool { return h.Is("Content-Type") })
 	s.poll, err = request.New(request.Spec{
 		Method: "GET", URL: s.PollURL, Headers: headers, User: s.User, Compressed: s.Compressed, Follows: s.requests[0],
+		Sign: s.Sign, Sites: s.sites,
 	})
 	return spec.Bad("poll-url", err)
 }
@@ -210,10 +235,11 @@ func bodyOf(data []spec.Data, headers []request.Header) *string {
 	}
 	var parts []string
 	for _, part := range data {
+		text := string(part.Text)
 		if part.FromFile {
-			part.Text = request.FileData(part.Text, headers)
+			text = request.FileData(text, headers)
 		}
-		parts = append(parts, part.Text)
+		parts = append(parts, text)
 	}
 	return new(strings.Join(parts, "&"))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
@@ -22,31 +23,33 @@ type conversation struct {
 	browser  *browser // nil without a journey
 	captured map[string]string
 
-	at  place // where the last request went
-	met bool  // its reply met one of the user's conditions
+	at   place  // where the last request went
+	page string // its URL, if a reply may hold a link
+	met  bool   // its reply met one of the user's conditions
 }
 
 func (s *session) conversationOf(planned scenarios.Claim) conversation {
 	t := s.newConversation(planned.User)
+	if s.CookieJar == spec.JarOfClaim || s.CookieJar == spec.NoJar {
+		t.browser = t.browser.private()
+	}
 	t.claimID, t.item, t.quantity = strconv.FormatInt(planned.ID, 10), planned.Item, planned.Units()
 	return t
 }
 
 func (s *session) newConversation(user string) conversation {
 	t := conversation{session: s, user: user}
-	if s.HasJourney() {
+	if s.HasSessions() {
 		t.browser = s.browsers.of(user)
 	}
 	return t
 }
 
-func (t *conversation) value(name string) string {
-	if value, ok := t.captured[name]; ok {
+func (t *conversation) value(key string) string {
+	if value, ok := t.capturedValue(key); ok {
 		return value
 	}
-	if value := t.browser.captured(name); value != "" {
-		return value
-	}
+	name := request.NameIn(key)
 	switch {
 	case name == "claim":
 		return t.claimID
@@ -55,6 +58,8 @@ func (t *conversation) value(name string) string {
 	case name == "user" || t.users.hasColumn(name):
 	case name == "uuid":
 		return request.UUID(t.about.ID, t.user, t.claimID)
+	case name == request.Now || name == request.NowMS:
+		return "" // the request reads the clock
 	case name == "item":
 		return t.item
 	case name == "quantity":
@@ -65,14 +70,14 @@ func (t *conversation) value(name string) string {
 
 // send sends one request. The reply is valid only during the call of read.
 func (t *conversation) send(ctx context.Context, name string, template *request.Template, read func(reply.Reply)) error {
+	template, err := t.prepare(template)
+	if err != nil {
+		return err
+	}
+
 	var cookies []string
 	if t.browser != nil {
-		t.at = t.placeOf(template, t.value)
-		var heldBack bool
-		cookies, heldBack = t.browser.cookies(t.at)
-		if heldBack {
-			t.heldBack.Store(true)
-		}
+		cookies = t.cookiesFor(template)
 	}
 
 	var shown target.Exchange
@@ -85,7 +90,7 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 		held = t.lastBytes
 	}
 	fill := func(buffer []byte) []byte { return template.Fill(buffer, t.value, cookies...) }
-	err := t.pools[template.Origin].do(ctx, template, fill, held, func(r reply.Reply) {
+	err = t.pools[template.Origin].do(ctx, template, fill, held, func(r reply.Reply) {
 		t.noteAnswer()
 		if t.browser != nil {
 			t.browser.accept(t.at, r)
@@ -102,34 +107,6 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 		t.show(shown)
 	}
 	return err
-}
-
-// capture takes values from a reply. It returns the first capture that found nothing, or nil.
-func (t *conversation) capture(captures []reply.Capture, r reply.Reply) *reply.Capture {
-	for i, c := range captures {
-		value, found := t.find(c, r)
-		if !found {
-			return &captures[i]
-		}
-		if t.captured == nil {
-			t.captured = map[string]string{}
-		}
-		t.captured[c.Name] = value
-		if t.browser != nil && t.claimID != "" {
-			t.browser.remember(namedValue{c.Name, value})
-		}
-	}
-	return nil
-}
-
-func (t *conversation) find(c reply.Capture, r reply.Reply) (string, bool) {
-	if c.Cookie == "" {
-		return c.In(r)
-	}
-	if t.browser == nil {
-		return "", false
-	}
-	return t.browser.cookie(c.Cookie, t.at)
 }
 
 // excerpt masks before it cuts, since half a token would no longer be found.

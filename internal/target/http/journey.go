@@ -19,6 +19,7 @@ type step struct {
 	name     string // as in "login 1"
 	request  *request.Template
 	captures []reply.Capture
+	done     []reply.Condition // nil for the default
 
 	setting string // the list that it is in
 	line    int
@@ -61,15 +62,16 @@ func nameOf(user string) string {
 
 // pass takes a step's captures, or says why the step has failed.
 func (t *conversation) pass(st step, r reply.Reply) error {
-	var problem string
-	if r.Status < 200 || r.Status >= 400 {
-		problem = "the reply is"
-	} else if missing := t.capture(st.captures, r); missing != nil {
-		problem = fmt.Sprintf("capture %s found no %s in", missing.Name, missing.Source)
-	} else {
-		return nil
+	switch {
+	case st.done == nil && (r.Status < 200 || r.Status >= 400):
+		return t.unwanted("the reply is", r)
+	case st.done != nil && !r.MeetsAny(st.done):
+		return t.unwanted("done is not met by", r)
 	}
-	return t.unwanted(problem, r)
+	if missing := t.capture(st.captures, r); missing != nil {
+		return t.unwanted(fmt.Sprintf("capture %s found no %s in", missing.Name, missing.Source), r)
+	}
+	return nil
 }
 
 // approach sends a claim's before steps, up to the first that ends it.
@@ -93,7 +95,7 @@ func (s *session) approach(ctx context.Context, planned scenarios.Claim) load.Ap
 
 		// Only a step that was never sent, or was turned down, has surely reserved nothing.
 		_, neverSent := errors.AsType[unsent](err)
-		a.Reserved = a.Reserved || !neverSent && refusal.Reply == nil && status/100 != 4
+		a.Reserved = a.Reserved || !neverSent && refusal.Reply == nil && (status/100 != 4 || failure == nil)
 		switch {
 		case failure != nil:
 			return ended(a, load.Answer{Outcome: scenarios.Failed}, load.StepError{Step: st.name, Err: failure})

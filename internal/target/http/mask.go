@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"seckill/internal/redact"
+	"seckill/internal/target/request"
 )
 
 // No list of a user's secrets is kept. They are picked from the session when a text is to be shown.
@@ -20,7 +21,7 @@ func (t *conversation) mask(text string) string {
 		known = t.browser.appendSecrets(known, func(value string) bool { return redact.MayShow(text, value) })
 	}
 	for name, value := range t.captured {
-		if redact.MayShow(text, value) && redact.IsSecret(name, value) {
+		if redact.MayShow(text, value) && isSecretCapture(name, value) {
 			known = append(known, value)
 		}
 	}
@@ -77,6 +78,9 @@ func (s *session) usersSecrets(wanted func(value string) bool) (secrets []string
 
 // appendSecrets asks wanted first, since that is the quicker test.
 func (v *browser) appendSecrets(secrets []string, wanted func(value string) bool) []string {
+	if v.user != nil {
+		secrets = v.user.appendSecrets(secrets, wanted)
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, c := range v.jar {
@@ -86,10 +90,14 @@ func (v *browser) appendSecrets(secrets []string, wanted func(value string) bool
 	}
 	for _, captures := range [][]namedValue{v.captures, v.recent} {
 		for _, each := range captures {
-			if wanted(each.value) && redact.IsSecret(each.name, each.value) {
+			if wanted(each.value) && isSecretCapture(each.name, each.value) {
 				secrets = append(secrets, each.value)
 			}
 		}
 	}
 	return secrets
+}
+
+func isSecretCapture(key, value string) bool {
+	return !strings.HasSuffix(key, request.Source) && redact.IsSecret(request.NameIn(key), value)
 }

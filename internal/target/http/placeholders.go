@@ -16,7 +16,7 @@ var errNobody = spec.BadInput{Setting: "url", Err: errors.New("the request does 
 	"put {{user}}, or a column of --users-file, in the URL, a header or the data")}
 
 // yielding is the built-in placeholders that give way to a users file's column of the same name.
-var yielding = []string{"uuid", "item", "quantity"}
+var yielding = []string{"uuid", "item", "quantity", request.Now, request.NowMS}
 
 // sends reports whether the claim, or a step that leads to it, has a placeholder.
 func (s *service) sends(name string) bool {
@@ -67,21 +67,29 @@ type placeholders struct {
 	hasFile           bool
 	known             []string // by now: seckill's own, and what has been captured
 	columns, optional []string
+	links             []string
 }
 
 func (p *placeholders) take(t *request.Template, captures []reply.Capture) error {
 	for _, name := range t.Names() {
 		switch {
+		case strings.Contains(name, "|"):
+			return spec.BadInput{Setting: t.Where(name), Err: fmt.Errorf("{{%s}} has an unknown filter; the only one is raw, as in {{name|raw}}", name)}
 		case slices.Contains(p.known, name) || slices.Contains(p.columns, name):
 		case slices.Contains(yielding, name):
 			p.optional = append(p.optional, name)
 		case name == "user" || p.hasFile && name != "claim":
 			p.columns = append(p.columns, name)
+		case name == request.Signature:
+			return spec.BadInput{Setting: t.Where(name), Err: errors.New("there is no {{signature}} without sign; give this request one, in a config")}
 		default:
 			return spec.BadInput{Setting: t.Where(name), Err: fmt.Errorf("there is no {{%s}} for its %s; use {{%s}}, "+
 				"a column of --users-file, or an earlier step's capture", name, t.Where(name),
 				strings.Join(slices.Concat([]string{"user"}, p.known, yielding), "}}, {{"))}
 		}
+	}
+	if link := t.Link(); link != "" {
+		p.links = append(p.links, link)
 	}
 	for _, capture := range captures {
 		p.known = append(p.known, capture.Name)
@@ -123,7 +131,7 @@ func (s *service) resolvePlaceholders() error {
 	s.anonymous = len(p.columns) == 0 && !s.signsUp && (!p.hasFile || len(p.optional) == 0)
 
 	for _, name := range s.poll.Names() {
-		if _, isField := reply.ParseField(name); isField && !slices.Contains(p.known, name) && !slices.Contains(p.columns, name) {
+		if _, isField := reply.ParseField(name); isField && !strings.Contains(name, "|") && !slices.Contains(p.known, name) && !slices.Contains(p.columns, name) {
 			ticket, _ := reply.ParseCapture("ticket: " + name)
 			ticket.Name = name
 			s.captures, p.known = append(s.captures, ticket), append(p.known, name)
@@ -139,6 +147,7 @@ func (s *service) resolvePlaceholders() error {
 		}
 	}
 
+	s.links = p.links
 	if !p.hasFile {
 		return nil
 	}

@@ -3,6 +3,7 @@ package http
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,9 @@ var (
 	errNotHTTP = load.Diagnosis("the reply is not HTTP/1.1; check the port, and http:// against https://")
 	errNotKept = load.Diagnosis("the server closed a connection after a reply that did not say it would; " +
 		"if it always does, give -H 'Connection: close'")
+	errHTTP2 = load.Diagnosis("the server speaks only HTTP/2 here, and seckill speaks HTTP/1.1; " +
+		"turn that on, or claim through a gateway that takes it")
+	errSilent   = load.Diagnosis(errCut.Error() + "; if no request gets a reply, the server may speak only HTTP/2, and seckill speaks HTTP/1.1")
 	errLengths  = load.Diagnosis("the reply has two different Content-Length headers")
 	errTransfer = load.Diagnosis("the reply has a Transfer-Encoding other than chunked")
 	errChunk    = load.Diagnosis("the reply says that it is chunked, and a chunk is malformed")
@@ -34,7 +38,7 @@ func (conn *connection) readResponse() error {
 	if _, err := conn.reader.Peek(1); err != nil && conn.used && time.Now().Before(conn.deadline) {
 		return errNotKept
 	} else if err != nil {
-		return conn.unreadable(err)
+		return conn.unanswered(err)
 	}
 	head, err := peekHead(conn.reader)
 	if err != nil {
@@ -65,7 +69,7 @@ func peekHead(reader *bufio.Reader) ([]byte, error) {
 		buffered, _ := reader.Peek(reader.Buffered())
 		start := bytes.TrimLeft(buffered, "\r\n")
 		if n := min(len(start), len("HTTP/")); string(start[:n]) != "HTTP/"[:n] {
-			return nil, errNotHTTP
+			return nil, otherProtocol(buffered)
 		}
 
 		end := len(buffered) - len(start)
@@ -97,7 +101,7 @@ func tidyHead(head string) string {
 
 // unreadable replaces the parser's words, which quote the reply's headers.
 func (conn *connection) unreadable(err error) error {
-	if err == nil || errors.Is(err, errNotHTTP) {
+	if err == nil || errors.Is(err, errNotHTTP) || errors.Is(err, errHTTP2) {
 		return err
 	}
 	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
@@ -120,4 +124,26 @@ func (conn *connection) unreadable(err error) error {
 		return errTransfer
 	}
 	return errHeaders
+}
+
+// otherProtocol knows HTTP/2 by a server's first frame, which is a short SETTINGS or GOAWAY of stream 0.
+func otherProtocol(start []byte) error {
+	const settings, goAway = 4, 7
+	if len(start) >= 9 && start[0] == 0 && (start[3] == settings || start[3] == goAway) && string(start[5:9]) == "\x00\x00\x00\x00" {
+		return errHTTP2
+	}
+	return errNotHTTP
+}
+
+// unanswered is unreadable for a connection that has never had a byte of a reply.
+func (conn *connection) unanswered(err error) error {
+	// TLS 1.3 turns a client down only after the handshake.
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		return withCertificateHint(alert)
+	}
+	_, isTLS := conn.Conn.(*tls.Conn)
+	if err = conn.unreadable(err); errors.Is(err, errCut) && !isTLS {
+		return errSilent
+	}
+	return err
 }

@@ -1,8 +1,11 @@
 package reply
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"html"
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -49,15 +52,52 @@ func ParseCapture(text string) (c Capture, err error) {
 	return c, nil
 }
 
+// Captured is a value as a browser's script would see it, and as the reply had it.
+type Captured struct{ Decoded, Arrived string }
+
+// InCookie decodes a cookie's value. One with a stray % was not encoded.
+func InCookie(value string) Captured {
+	decoded, err := url.PathUnescape(value)
+	if err != nil {
+		decoded = value
+	}
+	return Captured{decoded, value}
+}
+
 // In returns the value, and whether the reply has one. A pattern gives its first group, or else its whole match.
-func (c Capture) In(r Reply) (string, bool) {
+func (c Capture) In(r Reply) (Captured, bool) {
 	if c.pattern == nil {
-		return c.field.ID(r)
+		value, found := c.field.ID(r)
+		return Captured{value, value}, found
 	}
-	match := c.pattern.FindSubmatch(r.Body)
-	if match == nil {
-		return "", false
+	match := c.pattern.FindSubmatchIndex(r.Body)
+	if len(match) > 2 {
+		match = match[2:]
 	}
-	value := string(match[min(1, len(match)-1)])
-	return value, value != ""
+	if match == nil || match[0] == match[1] {
+		return Captured{}, false
+	}
+	value := string(r.Body[match[0]:match[1]])
+	return Captured{r.decodeAt(match[0], value), value}, true
+}
+
+// entity needs its semicolon, as in an attribute, where the &copy=1 of a URL is only text.
+var entity = regexp.MustCompile(`&#?\w+;`)
+
+// decodeAt undoes the escapes of the place in the body where a value begins.
+func (r Reply) decodeAt(start int, value string) string {
+	if !strings.ContainsAny(value, `&\`) {
+		return value
+	}
+	kind := strings.ToLower(r.HeaderText("Content-Type"))
+	isMarkup := strings.Contains(kind, "html") || strings.Contains(kind, "xml")
+	before := r.Body[:start]
+	inScript := bytes.LastIndex(before, []byte("<script")) > bytes.LastIndex(before, []byte("</script"))
+	switch {
+	case strings.Contains(kind, "json"), isMarkup && inScript:
+		return string(Reply{Body: []byte(value)}.Text())
+	case isMarkup:
+		return entity.ReplaceAllStringFunc(value, html.UnescapeString)
+	}
+	return value
 }

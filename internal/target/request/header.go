@@ -72,6 +72,12 @@ func cookiesOf(headers []Header) string {
 	return strings.Join(values, "; ")
 }
 
+// withValue replaces that of a header.
+func withValue(headers []Header, name, value string) []Header {
+	headers = slices.DeleteFunc(headers, func(h Header) bool { return h.Is(name) })
+	return append(headers, Header{name: name, value: value})
+}
+
 func lines(headers []Header) string {
 	var text strings.Builder
 	for _, h := range headers {
@@ -91,5 +97,11 @@ func secrets(spec Spec) (found []string) {
 	if spec.Data != nil {
 		found = append(found, redact.Known(Literal(*spec.Data))...)
 	}
-	return found
+	for _, field := range spec.Form {
+		found = append(found, redact.Known(field.Name+"="+Literal(field.Text))...)
+	}
+	if spec.Sign != nil && !placeholder.MatchString(spec.Sign.Key) {
+		found = append(found, spec.Sign.Key)
+	}
+	return slices.DeleteFunc(found, func(secret string) bool { return secret == "" })
 }

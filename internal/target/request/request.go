@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -14,6 +13,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"seckill/internal/spec"
 )
 
 // Spec is a request as the user gave it.
@@ -22,11 +24,15 @@ type Spec struct {
 	URL        string
 	Headers    []Header
 	Data       *string // nil for no body
-	User       string  // name:password, in place of the URL's; it may have placeholders
-	Compressed bool    // it asks for a compressed reply
+	Form       []spec.FormField
+	Sign       *spec.Sign
+	User       string // name:password, in place of the URL's; it may have placeholders
+	Compressed bool   // it asks for a compressed reply
 
 	// Follows is a request whose URL's password this one shares, at the same origin.
 	Follows *Template
+	// Sites is where a URL that a reply gave may lead, each as SiteOf returns it.
+	Sites []string
 }
 
 // Origin is where a request goes.
@@ -57,23 +63,31 @@ type Template struct {
 
 	line, headers, body template
 	cookie, user        template // empty if there is none
-	sized               bool
+	sized, isForm       bool
 	login               []Header // from the URL
+
+	link           *link // nil unless a value gives the URL or its whole path
+	signer         signer
+	needsPreparing bool
 }
 
 var urlParts = regexp.MustCompile(`(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*)://)?([^/?#]*)([^#]*)`)
 
 // New checks a request. The method must be valid.
 func New(spec Spec) (*Template, error) {
+	if parts := linkSyntax.FindStringSubmatch(strings.TrimSpace(spec.URL)); parts != nil {
+		return newLinked(spec, parts[1], parts[2], parts[3])
+	}
+	return newPlain(spec)
+}
+
+func newPlain(spec Spec) (*Template, error) {
 	parts := urlParts.FindStringSubmatch(strings.TrimSpace(spec.URL))
 	u, err := parseOrigin(cmp.Or(strings.ToLower(parts[1]), "http"), parts[2])
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{Origin: Origin{u.Scheme == "https", u.Hostname(), u.Port()}, Head: spec.Method == http.MethodHead}
-	if t.Origin.Port == "" {
-		t.Origin.Port = map[bool]string{false: "80", true: "443"}[t.Origin.TLS]
-	}
+	t := &Template{Origin: originOf(u), Head: spec.Method == http.MethodHead}
 	t.line = requestLine(spec.Method, parts[3])
 	t.Secrets, t.Host = secrets(spec), valueOf(spec.Headers, "Host")
 
@@ -97,15 +111,40 @@ func New(spec Spec) (*Template, error) {
 		defaults = append(defaults, Header{name: "Content-Type", value: guessType(*spec.Data)})
 	}
 	headers := merge(defaults, spec.Headers)
+	if len(spec.Form) > 0 {
+		var contentType string
+		t.body, contentType = multipart(spec.Form, cmp.Or(valueOf(headers, "Content-Type"), "multipart/form-data"))
+		headers = withValue(headers, "Content-Type", contentType)
+		t.isForm = true
+	}
 	isCookie := func(h Header) bool { return h.Is("Cookie") }
-	t.cookie = parse(cookiesOf(headers), inCookie)
-	t.headers = parse(lines(slices.DeleteFunc(slices.Clone(headers), isCookie)), always(inHeader))
+	t.cookie = parseCookies(cookiesOf(headers))
+	t.headers = parseHeaders(lines(slices.DeleteFunc(slices.Clone(headers), isCookie)), always(inHeader))
 	t.Close = strings.EqualFold(valueOf(headers, "Connection"), "close")
 	if spec.Data != nil {
-		t.body = parse(*spec.Data, escapeFor(valueOf(headers, "Content-Type")))
+		t.body = parseBody(*spec.Data, valueOf(headers, "Content-Type"))
 	}
-	t.sized = spec.Data != nil || spec.Method != http.MethodGet && !t.Head
+	t.sized = spec.Data != nil || t.isForm || spec.Method != http.MethodGet && !t.Head
+	if spec.Sign != nil {
+		t.signer = newSigner(*spec.Sign)
+	}
+	t.needsPreparing = t.hasWhatToPrepare()
 	return t, nil
+}
+
+// parseBody finds no placeholders in binary data, where braces come by chance.
+func parseBody(data, contentType string) template {
+	if !utf8.ValidString(data) && strings.ContainsRune(data, 0) {
+		return template{first: data}
+	}
+	return parse(data, escapeFor(contentType))
+}
+
+func originOf(u *url.URL) Origin {
+	if u.Scheme == "https" {
+		return Origin{true, u.Hostname(), cmp.Or(u.Port(), "443")}
+	}
+	return Origin{false, u.Hostname(), cmp.Or(u.Port(), "80")}
 }
 
 // logInAs takes the user of a spec, unless a header says who the request is from.
@@ -123,7 +162,8 @@ func parseOrigin(scheme, authority string) (*url.URL, error) {
 	case scheme != "http" && scheme != "https":
 		return nil, errors.New("it must begin with http:// or https://")
 	case strings.Contains(authority, "{{"):
-		return nil, errors.New("a placeholder cannot be in the host, since connections are opened beforehand")
+		return nil, errors.New("a placeholder cannot be in the host, since connections are opened beforehand; " +
+			"for a path or a URL that a reply gave, write {{name|raw}}")
 	case err != nil || u.Hostname() == "":
 		return nil, errors.New("it is malformed; use http://host:port/path, and percent-encode any of @ : / ? # % in a password")
 	}
@@ -135,16 +175,22 @@ func parseOrigin(scheme, authority string) (*url.URL, error) {
 
 // requestLine leaves the target as typed, but for what a request line cannot hold.
 func requestLine(method, target string) template {
-	tidy := func(literal string) string {
-		return string(percentEncode(nil, literal, func(b byte) bool { return b <= ' ' || b >= 0x7f }))
-	}
 	t := parse("/"+strings.TrimPrefix(target, "/"), always(inQuery))
-	t.first = fmt.Sprintf("%s %s", method, tidy(t.first))
-	for i := range t.holes {
-		t.holes[i].then = tidy(t.holes[i].then)
+	t.first = method + " " + tidyTarget(t.first)
+	for i, h := range t.holes {
+		t.holes[i].then = tidyTarget(h.then)
+		if h.raw {
+			t.holes[i].key, t.holes[i].escape = h.name+Encoded, inTarget
+		}
 	}
 	return t
 }
+
+func inTarget(dst []byte, text string) []byte {
+	return percentEncode(dst, text, func(b byte) bool { return b <= ' ' || b == '#' || b >= 0x7f })
+}
+
+func tidyTarget(text string) string { return string(inTarget(nil, text)) }
 
 var startsAsJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
 
@@ -162,12 +208,15 @@ func FileData(text string, headers []Header) string {
 	contentType := strings.ToLower(cmp.Or(valueOf(headers, "Content-Type"), guessType(text)))
 	switch {
 	case strings.Contains(contentType, "urlencoded"):
-		return strings.NewReplacer("\r", "", "\n", "").Replace(text)
+		return OnOneLine(text)
 	case strings.HasPrefix(contentType, "multipart/"):
 		return text
 	}
 	return strings.TrimRight(text, "\r\n")
 }
+
+// OnOneLine drops line breaks, as curl's -d does from a file.
+func OnOneLine(text string) string { return strings.NewReplacer("\r", "", "\n", "").Replace(text) }
 
 func escapeFor(contentType string) func(string) escape {
 	switch kind, _, _ := strings.Cut(strings.ToLower(contentType), ";"); {
@@ -181,13 +230,14 @@ func escapeFor(contentType string) func(string) escape {
 	return always(verbatim)
 }
 
-// Names returns the placeholders, each once. A nil template has none.
+// Names returns the placeholders that need a value, each once. A nil template has none.
 func (t *Template) Names() (names []string) {
 	if t == nil {
 		return nil
 	}
-	for _, h := range slices.Concat(t.line.holes, t.headers.holes, t.cookie.holes, t.user.holes, t.body.holes) {
-		if !slices.Contains(names, h.name) {
+	for _, h := range slices.Concat(t.headHoles(), t.body.holes, t.signer.holes()) {
+		isOwn := h.name == Signature && t.signer.hash != nil
+		if !isOwn && !slices.Contains(names, h.name) {
 			names = append(names, h.name)
 		}
 	}
@@ -196,14 +246,17 @@ func (t *Template) Names() (names []string) {
 
 // Where names the part of the request that has a placeholder.
 func (t *Template) Where(name string) string {
-	has := func(part template) bool { return slices.Contains(part.names(), name) }
 	switch {
-	case has(t.line):
+	case t.line.has(name), t.link != nil && t.link.name == name:
 		return "url"
-	case has(t.body):
+	case t.body.has(name) && t.isForm:
+		return "form"
+	case t.body.has(name):
 		return "data"
-	case has(t.user):
+	case t.user.has(name):
 		return "user"
+	case t.signer.key.has(name), t.signer.text.has(name):
+		return "sign"
 	}
 	return "header"
 }

@@ -7,11 +7,26 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// Values gives the text of each placeholder for one claim.
-type Values func(name string) string
+// Values gives the text of each placeholder for one claim. A key is a name, and may end with a form.
+// A value that has no such form is given as it is.
+type Values func(key string) string
+
+// The forms of a captured value, other than the decoded one.
+const (
+	Arrived = "|raw"     // as the reply had it
+	Encoded = "|encoded" // with any percent-escapes that it had, for a URL or a cookie
+	Source  = "|source"  // the URL whose reply had it
+)
+
+// NameIn returns a key without its form.
+func NameIn(key string) string {
+	name, _, _ := strings.Cut(key, "|")
+	return name
+}
 
 // escape appends a value as the place where it lands needs it.
 type escape func(dst []byte, value string) []byte
@@ -23,7 +38,9 @@ type template struct {
 }
 
 type hole struct {
-	name   string
+	name   string // with its filter, if there is no such filter
+	key    string
+	raw    bool
 	escape escape
 	then   string
 }
@@ -48,9 +65,45 @@ func parse(text string, escapeAfter func(literal string) escape) template {
 	literals := placeholder.Split(text, -1)
 	t := template{first: literals[0]}
 	for i, match := range placeholder.FindAllStringSubmatch(text, -1) {
-		t.holes = append(t.holes, hole{Name(match[1]), escapeAfter(literals[i]), literals[i+1]})
+		h := hole{name: Name(match[1]), escape: escapeAfter(literals[i]), then: literals[i+1]}
+		h.key = h.name
+		if name, filter, _ := strings.Cut(match[1], "|"); Name(filter) == "raw" {
+			h.name = Name(strings.TrimSpace(name))
+			h.key, h.raw, h.escape = h.name+Arrived, true, verbatim
+		}
+		t.holes = append(t.holes, h)
 	}
 	return t
+}
+
+// add puts another template at the end.
+func (t *template) add(next template) {
+	if last := len(t.holes) - 1; last >= 0 {
+		t.holes[last].then += next.first
+	} else {
+		t.first += next.first
+	}
+	t.holes = append(t.holes, next.holes...)
+}
+
+// with returns a template in which one placeholder is filled.
+func (t template) with(name, value string) template {
+	if !t.has(name) {
+		return t
+	}
+	filled := template{first: t.first}
+	for _, h := range t.holes {
+		if h.name == name {
+			filled.add(template{first: string(h.escape(nil, value)) + h.then})
+		} else {
+			filled.holes = append(filled.holes, h)
+		}
+	}
+	return filled
+}
+
+func (t template) has(name string) bool {
+	return slices.ContainsFunc(t.holes, func(h hole) bool { return h.name == name })
 }
 
 func (t template) empty() bool { return t.first == "" && t.holes == nil }
@@ -72,7 +125,9 @@ func ParseText(text string) Text { return Text{parse(text, always(verbatim))} }
 func (t Text) Names() []string { return t.names() }
 
 // Fill returns the text with its values.
-func (t Text) Fill(values Values) string { return string(t.fill(nil, values)) }
+func (t Text) Fill(values Values) string {
+	return string(t.fill(nil, func(key string) string { return values(NameIn(key)) }))
+}
 
 // UUID returns a UUID that looks random, and is the same for the same parts.
 func UUID(parts ...string) string {
@@ -86,7 +141,7 @@ func always(e escape) func(string) escape { return func(string) escape { return 
 func (t template) fill(dst []byte, values Values) []byte {
 	dst = append(dst, t.first...)
 	for _, h := range t.holes {
-		dst = append(h.escape(dst, values(h.name)), h.then...)
+		dst = append(h.escape(dst, values(h.key)), h.then...)
 	}
 	return dst
 }
@@ -99,6 +154,28 @@ func inQuery(dst []byte, value string) []byte {
 // inHeader encodes only what would end the header, so that tokens pass unchanged.
 func inHeader(dst []byte, value string) []byte {
 	return percentEncode(dst, value, isControl)
+}
+
+// parseHeaders keeps control characters out of raw values too.
+func parseHeaders(text string, escapeAfter func(literal string) escape) template {
+	t := parse(text, escapeAfter)
+	for i, h := range t.holes {
+		if h.raw {
+			t.holes[i].escape = inHeader
+		}
+	}
+	return t
+}
+
+// parseCookies sends a captured cookie back with the escapes that it came with.
+func parseCookies(text string) template {
+	t := parseHeaders(text, inCookie)
+	for i, h := range t.holes {
+		if !h.raw {
+			t.holes[i].key += Encoded
+		}
+	}
+	return t
 }
 
 // inCookie keeps one cookie's value from beginning another. A placeholder that stands
