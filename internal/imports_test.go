@@ -85,7 +85,7 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestTheCoreReachesNoDriverAndNoFlagLibrary(t *testing.T) {
 	libraries := []string{
 		"github.com/HdrHistogram/", "github.com/dustin/go-humanize", "github.com/mitchellh/go-wordwrap",
-		"github.com/tidwall/", "golang.org/x/",
+		"github.com/tidwall/", "al.essio.dev/pkg/shellescape", "golang.org/x/",
 	}
 	deps := list(t, "Deps")
 	for _, pkg := range []string{"internal/engine", "internal/sale", "internal/judge", "seckilltest"} {

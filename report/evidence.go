@@ -40,4 +40,4 @@ func (e Evidence) Describe(rules scenarios.Scenario) string {
 }
 
 // command is what to run next, if anything.
-func (res Result) command() string { return cmp.Or(res.Explain, res.Evidence.Hunt) }
+func (res Result) command() string { return cmp.Or(res.SuggestedFlags, res.Explain, res.Evidence.Hunt) }

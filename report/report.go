@@ -153,14 +153,16 @@ type Result struct {
 	Figures
 	Evidence  Evidence                   `json:"evidence"`
 	Witnesses map[scenarios.Rule]Witness `json:"witnesses"`
-	Explain   string                     `json:"explain"` // the command that shows how a built-in strategy breaks
-	Errors    []ErrorGroup               `json:"errors"`
-	Replies   []Reply                    `json:"replies"`
-	Steps     []Step                     `json:"steps,omitempty"` // of a journey
-	Items     []Item                     `json:"items,omitempty"` // in alphabetical order
-	Notes     []string                   `json:"notes"`
-	Histogram Histogram                  `json:"histogram"` // of granted and refused claims
-	Rounds    []Round                    `json:"rounds"`
+	// SuggestedFlags settles a doubt about what the replies mean, if that is why it is inconclusive.
+	SuggestedFlags string       `json:"suggested_flags,omitempty"`
+	Explain        string       `json:"explain"` // the command that shows how a built-in strategy breaks
+	Errors         []ErrorGroup `json:"errors"`
+	Replies        []Reply      `json:"replies"`
+	Steps          []Step       `json:"steps,omitempty"` // of a journey
+	Items          []Item       `json:"items,omitempty"` // in alphabetical order
+	Notes          []string     `json:"notes"`
+	Histogram      Histogram    `json:"histogram"` // of granted and refused claims
+	Rounds         []Round      `json:"rounds"`
 }
 
 // Round is one sale.
@@ -206,7 +208,10 @@ type Figures struct {
 	// In an open load, Latency runs from a claim's arrival and Service from its
 	// sending. A closed load has neither of these.
 	Service *Latency `json:"service_ms"`
-	Pacing  *Pacing  `json:"pacing"`
+	// CPULimited is true if seckill's own CPU held the load back, so that the latencies and the rate are partly its own.
+	CPULimited bool `json:"cpu_limited,omitempty"`
+
+	Pacing *Pacing `json:"pacing"`
 
 	Injected *Injected `json:"injected"` // nil without faults and retries
 

@@ -129,7 +129,7 @@ func (s Sale) spec() (*spec.Run, error) {
 	run := &spec.Run{
 		Jobs: []spec.Job{{
 			Scenario: s.Scenario, Backend: "go", Strategy: "Claim", Expect: scenarios.Safe,
-			Own: true, Unprepared: s.Setup == nil, Named: true, Required: true,
+			Own: true, InProcess: true, Unprepared: s.Setup == nil, Named: true, Required: true,
 		}},
 		Load: spec.Load{
 			Concurrency: cmp.Or(s.Concurrency, spec.DefaultConcurrency), Stock: s.Stock,

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -64,16 +63,13 @@ var wordings = map[string]struct {
 	},
 }
 
-var offered = regexp.MustCompile(`If so, give (.*?)[;,] (if|with) `)
-
 // pasted returns the flags that a report offers.
 func pasted(t *testing.T, e ending, want string) []string {
 	t.Helper()
-	offer := offered.FindStringSubmatch(e.Reason)
-	if e.code != 3 || offer == nil || offer[1] != want {
+	if e.code != 3 || e.SuggestedFlags != want || !strings.Contains(e.text, "\n  "+want+"\n") {
 		t.Fatalf("want exit 3 and %s, and got %s", want, e)
 	}
-	words, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+offer[1]).Output()
+	words, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+want).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

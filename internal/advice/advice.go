@@ -3,6 +3,8 @@
 package advice
 
 import (
+	"strings"
+
 	"seckill/internal/judge"
 	"seckill/internal/sale"
 	"seckill/internal/spec"
@@ -49,6 +51,10 @@ func (a Advisor) Explain(res *report.Result, series Series) {
 	res.Reason, res.Notes = s.reason(), s.notes()
 	switch {
 	case !s.Own:
+	case s.Reason == judge.GuessedReplies:
+		for _, doubt := range s.Guess.Doubts {
+			res.SuggestedFlags = strings.TrimSpace(res.SuggestedFlags + " " + Flags(doubt.IfSo...))
+		}
 	case res.Status == scenarios.Broken:
 		res.Explain = a.ExplainCommand
 	case res.Status == scenarios.Held && a.Hunt.Advice != "" && res.Evidence.Sales == 0 && res.Evidence.Contests < fewContests:

@@ -50,6 +50,7 @@ func (s subject) notes() []string {
 	if s.Confirmed != nil && res.Status != scenarios.Broken {
 		notes = append(notes, fmt.Sprintf("%s followed, each after a reset, and none granted too much.", english.Plural(int(s.Confirmed.Sales), "small confirming sale", "")))
 	}
+	add(res.CPULimited, "seckill's own CPU limited this run, so the latencies and the rate are partly its own; give it more cores, or other machines with --workers and --image.")
 	add(s.Confirming, "The sale itself held. The last round is a small confirming sale that followed it, after a reset.")
 	add(s.Unaudited != "", "Lost grants and phantom grants went unchecked: "+s.Unaudited+".")
 	add(s.LeftOut > 0, fmt.Sprintf("Sales that a claim from before their reset may have spoilt were left out: %s.", humanize.Comma(s.LeftOut)))

@@ -181,10 +181,10 @@ func TestASearchThatTestsTooLittleIsNoPass(t *testing.T) {
 }
 
 // A script does not say whether it wrote, so a second claim must go alone to show that the first was struck in the right place.
-func TestForcedClaimsThatLeaveTheCrowdNoCouponAreNoPass(t *testing.T) {
+func TestForcedClaimsThatLeaveTheCrowdNoCouponLeaveItsTestToConfirmingSales(t *testing.T) {
 	t.Parallel()
 	const take = "if redis.call('DECR', 'left') < 0 then return 410 end redis.call('RPUSH', 'orders', ARGV[1]) return 200"
-	for stock, want := range map[int]report.Verdict{2: report.Inconclusive, 10: report.Pass} {
+	for stock, needsThem := range map[int]bool{2: true, 10: false} {
 		t.Run(fmt.Sprint(stock), func(t *testing.T) {
 			t.Parallel()
 			s := openRedisShop(t, func(ctx context.Context, s *redisShop, user string) int {
@@ -196,8 +196,8 @@ func TestForcedClaimsThatLeaveTheCrowdNoCouponAreNoPass(t *testing.T) {
 			})
 			args := fmt.Sprint("--scenario=stock --n=60 --c=16 --clicks=1 --rounds=1 --fault=lost-reply:0.000001 --stock=", stock)
 			r := seckill(t, args, append(s.flags(), "--audit=curl -fsS "+s.URL+"/audit")...)
-			if res := only(t, r); r.Verdict != want {
-				t.Errorf("%s (%s) with %v", r.Verdict, res.Reason, res.Outcomes)
+			if res := only(t, r); r.Verdict != report.Pass || (res.Evidence.ConfirmingSales > 0) != needsThem {
+				t.Errorf("%s (%s) with %v and %+v", r.Verdict, res.Reason, res.Outcomes, res.Evidence)
 			}
 		})
 	}

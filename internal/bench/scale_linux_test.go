@@ -30,14 +30,6 @@ func (c *costs) run(b *testing.B, binary, args string) {
 	c.megabytes = append(c.megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
 }
 
-func atMost(b *testing.B, target, figure float64, unit string) {
-	b.Helper()
-	b.ReportMetric(0, "ns/op")
-	if b.ReportMetric(figure, unit); figure > target {
-		b.Errorf("%s is %.1f; the target is at most %g", unit, figure, target)
-	}
-}
-
 func BenchmarkManyClients(b *testing.B) {
 	server, binary := testenv.Redis(b), build(b)
 	var c costs
@@ -89,4 +81,18 @@ func BenchmarkFrozenServer(b *testing.B) {
 	atMost(b, 5, median(service), "service-p90-ms") // only the c claims in flight meet the freeze
 	atMost(b, 550, median(latency), "p90-ms")
 	atLeast(b, 0.9, median(latency)/500, "half-a-second")
+}
+
+func BenchmarkManyLoggedInUsers(b *testing.B) {
+	binary := build(b)
+	plain, secure := openQuickShop(b)
+	loggedIn := workloads(b, plain, secure)[2]
+	args := "--scenario=stock --stock=100 --rounds=1 --c=100 --clicks=1 -X GET --url=" + loggedIn.url + " " + strings.Join(loggedIn.flags, " ")
+	var c costs
+	for _, users := range []string{"100000", "1000000"} {
+		output(b, "curl", "-s", plain+"/reset")
+		c.run(b, binary, args+" --n="+users)
+	}
+	b.Logf("100,000 users and a million: %.0f MB, in %.0f s", c.megabytes, c.seconds)
+	atMost(b, 11, c.megabytes[1]/c.megabytes[0], "x-memory")
 }

@@ -48,6 +48,14 @@ func atLeast(b *testing.B, target, ratio float64, peer string) {
 	}
 }
 
+func atMost(b *testing.B, target, figure float64, unit string) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	if b.ReportMetric(figure, unit); figure > target {
+		b.Errorf("%s is %.1f; the target is at most %g", unit, figure, target)
+	}
+}
+
 func output(b *testing.B, program string, args ...string) []byte {
 	b.Helper()
 	out, err := exec.CommandContext(b.Context(), program, args...).Output()

@@ -101,22 +101,10 @@ func (c *Checker) AddCancel(click Cancel) { c.cancels[click.Of] = append(c.cance
 // Merge adds what another checker took from its own part of the same sale.
 func (c *Checker) Merge(other *Checker) { c.take(other.encode()) }
 
-// Expect makes room for that many grants of a sale without items, which would otherwise be copied as they grow.
-// It comes before the first record.
-func (c *Checker) Expect(grants int) {
-	if c.sale.Items == nil {
-		s := c.shelfOf("")
-		s.grants, s.holders = make([]scenarios.Record, 0, grants), make(map[string]taken, grants)
-	}
-}
-
 // Seal says that no more records will come. It lets go of what only they would need, to make room for the audit.
 func (c *Checker) Seal() {
 	for _, s := range c.shelves {
-		s.winners = max(s.winners, len(s.holders))
-		if len(s.unknown) == 0 {
-			s.holders = nil
-		}
+		s.packed.byHash = nil
 	}
 }
 

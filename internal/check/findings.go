@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"slices"
 
 	"seckill/scenarios"
 )
@@ -87,6 +88,11 @@ type Findings struct {
 	// These are true of an item whose claims were queued, if none of them was refused,
 	// if none was granted, and if it has a limit and the audit names no holders.
 	NoneRefused, NoneGranted, HoldersUnknown bool
+}
+
+// IsAnyViolated reports whether a rule has a count above zero.
+func (sum *Findings) IsAnyViolated() bool {
+	return slices.ContainsFunc(scenarios.Rules(), func(rule scenarios.Rule) bool { return sum.Violations[rule].Count > 0 })
 }
 
 // Tested is what a sale put to the test. With several items, one of them is enough.

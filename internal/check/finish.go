@@ -12,6 +12,17 @@ import (
 
 // Finish applies the rules. The audit is nil if there is none. It may be called again with another.
 func (c *Checker) Finish(audit *scenarios.Audit) Findings {
+	if s := c.shelves[""]; s != nil && s.packed.count > 0 {
+		if f, isAllWell := c.finishPacked(s, audit); isAllWell {
+			return f
+		}
+		s.unpack()
+	}
+	return c.finishWhole(audit)
+}
+
+// finishWhole leaves the packed winners out.
+func (c *Checker) finishWhole(audit *scenarios.Audit) Findings {
 	shelves, overlap := c.finishShelves(), c.overlap.clone()
 	var parts []Findings
 	var all []holdings
@@ -45,7 +56,6 @@ func (c *Checker) finishShelves() (shelves []*shelf) {
 			c.shelfOf(item)
 		}
 	}
-	c.Seal()
 	for _, item := range slices.Sorted(maps.Keys(c.shelves)) {
 		s := c.shelves[item].clone()
 		s.doubt, s.mask = c.doubt, c.mask
@@ -139,7 +149,7 @@ func (s *shelf) violations(h holdings, audit *scenarios.Audit) map[scenarios.Rul
 		found[scenarios.Oversells] = s.oversells(h)
 	}
 	// Most sales have one grant for each winner, and are then spared a count for each user.
-	oneEach := s.winners == len(s.grants) && len(h.possible()) == len(s.grants) && len(s.fates) == 0
+	oneEach := len(s.holders) == len(s.grants) && len(h.possible()) == len(s.grants) && len(s.fates) == 0
 	if s.sale.HasLimit() {
 		found[scenarios.DoubleGrants] = Violation{}
 		if !oneEach || s.demand.Largest > s.sale.Allowance() {
@@ -221,11 +231,7 @@ func (c *Checker) addWholeSale(f *Findings, shelves []*shelf, all []holdings) {
 func (c *Checker) FinishPart(audit *scenarios.Audit) Findings {
 	f := c.Finish(nil)
 	if audit != nil {
-		var grants []scenarios.Record
-		for _, s := range c.shelves {
-			grants = append(grants, s.grants...)
-		}
-		f.Violations[scenarios.LostGrants] = lostGrants(grants, *audit)
+		f.Violations[scenarios.LostGrants] = lostGrants(slices.Collect(c.Grants()), *audit)
 	}
 	return f
 }

@@ -18,6 +18,11 @@ func (c *Checker) Grants() iter.Seq[scenarios.Record] {
 					return
 				}
 			}
+			for r := range s.packed.all() {
+				if !yield(r) {
+					return
+				}
+			}
 		}
 	}
 }

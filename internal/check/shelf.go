@@ -20,6 +20,7 @@ type shelf struct {
 	planned   []scenarios.Record // the claims that have a part in a test
 
 	grants  []scenarios.Record
+	packed  winners // further grants
 	unknown []scenarios.Record
 	orders  map[order]scenarios.Record
 	// named has all the replies that named each order, in a sale where they can differ in more than time.
@@ -38,10 +39,9 @@ type shelf struct {
 	grantedUnits, pastLimits int64 // so far
 
 	// These are set when the sale is finished.
-	winners int                 // how many users have a grant
-	mask    func(string) string // nil without secrets
-	doubt   time.Duration
-	fates   map[int64]fate // of the claims that were cancelled
+	mask  func(string) string // nil without secrets
+	doubt time.Duration
+	fates map[int64]fate // of the claims that were cancelled
 }
 
 // taken is units whose grants had all begun by a time.
@@ -121,6 +121,9 @@ func (s *shelf) add(r *scenarios.Record) scenarios.Outcome {
 }
 
 func (s *shelf) addGrant(r *scenarios.Record) scenarios.Outcome {
+	if s.pack(r) {
+		return scenarios.Granted
+	}
 	if s.repeats(*r) {
 		s.addHolder(r, false)
 		return scenarios.AlreadyClaimed
@@ -145,13 +148,16 @@ func (s *shelf) addHolder(r *scenarios.Record, isNew bool) {
 		return
 	}
 	s.holders[r.User] = after
+	if after.units >= s.sale.Allowance() { // before that, each grant would go through them all
+		s.weighRefusalsAgain(r.User)
+	}
+}
 
-	waiting := s.unexplained[r.User]
-	if after.units >= s.sale.Allowance() && waiting != nil { // before that, each grant would go through them all
-		delete(s.unexplained, r.User)
-		for i := range waiting {
-			s.addRefusal(&waiting[i])
-		}
+func (s *shelf) weighRefusalsAgain(user string) {
+	waiting := s.unexplained[user]
+	delete(s.unexplained, user)
+	for i := range waiting {
+		s.addRefusal(&waiting[i])
 	}
 }
 
@@ -167,7 +173,7 @@ func (s *shelf) limitFor(r *scenarios.Record) int64 {
 func (s *shelf) addRefusal(r *scenarios.Record) {
 	switch {
 	case r.Units() > s.limitFor(r):
-	case s.holders[r.User].justifies(r, s.limitFor(r)):
+	case s.heldBy(r.User).justifies(r, s.limitFor(r)):
 		s.demand.addRepeat(r)
 	case r.Outcome == scenarios.Refused && s.isGoneFor(r):
 	default:

@@ -30,7 +30,7 @@ func (s *shelf) takenSoFar(cancels map[int64][]Cancel) Taken {
 	presumed := map[string]int64{}
 	for _, r := range s.unknown {
 		t.AtMost += r.Units()
-		isWithinLimit := !s.sale.HasLimit() || s.holders[r.User].units+presumed[r.User]+r.Units() <= s.sale.Allowance()
+		isWithinLimit := !s.sale.HasLimit() || s.heldBy(r.User).units+presumed[r.User]+r.Units() <= s.sale.Allowance()
 		isWithinStock := !s.sale.HasStock() || t.Likely+r.Units() <= s.sale.Stock
 		if r.Outcome != scenarios.Shed && isWithinLimit && isWithinStock {
 			presumed[r.User] += r.Units()

@@ -43,6 +43,7 @@ func (c *Checker) encode() encoded {
 		for _, r := range s.grants {
 			shelf.Grants = append(shelf.Grants, s.earliest(r))
 		}
+		shelf.Grants = slices.AppendSeq(shelf.Grants, s.packed.all())
 		e.Shelves = append(e.Shelves, shelf)
 	}
 	return e

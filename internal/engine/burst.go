@@ -78,6 +78,7 @@ func (b *burst) Send(ctx context.Context) error {
 	}
 	b.stats = b.Run(ctx)
 	proxyFailed := leaveProxy()
+	b.stats.CPULimited = b.stats.CPULimited && !b.owner.Job.InProcess
 	b.owner.Log.NoteStats(b.stats)
 	return cmp.Or(b.stats.Stopped, proxyFailed)
 }

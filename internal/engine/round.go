@@ -60,7 +60,6 @@ func (r *round) endHistory() {
 		_ = r.beginHistory() // there is a graver failure to report
 	}
 	if r.history != nil {
-		r.giveBack(r.owner.Job)
 		r.log.NoteFailure(r.history.End(r.log))
 	}
 }
@@ -102,8 +101,6 @@ func (s recorded) Send(ctx context.Context) error {
 	err := s.Sender.Send(ctx)
 	r.freezeView()
 
-	r.log.Checker.Seal()
-	r.giveBack(r.owner.Job)
 	return err
 }
 

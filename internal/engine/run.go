@@ -134,14 +134,11 @@ func (r *runner) reach(ctx context.Context, job spec.Job) (target.Info, error) {
 
 // runRounds holds a job's sales, up to the first that is cut short.
 func (r *runner) runRounds(ctx context.Context, job spec.Job, facts sale.Facts) *results.Series {
-	restore := r.collectSooner(job)
-	defer restore()
 
 	series, owner := results.NewSeries(facts), &sale.Owner{Target: r.target, Run: r.Run, Job: job}
 	for number := 0; number < r.Rounds && !series.Stopped(); number++ {
 		facts.Sale = target.NewID()
 		next := &round{runner: r, owner: owner, number: number, log: sale.NewLog(facts)}
-		next.log.Checker.Expect(r.manyWinners(job))
 		began := time.Now()
 		next.hold(ctx)
 

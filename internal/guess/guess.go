@@ -71,7 +71,7 @@ var doubters = []func(Sale, check.Findings) *Doubt{mayBeQueued, mayBeNoGrant, ma
 
 // Other returns a reading that would change what was found, or nil.
 func Other(s Sale, found check.Findings) *Reading {
-	if isAnyViolated(found) {
+	if found.IsAnyViolated() {
 		return kindest(s, found)
 	}
 	all := s.defaultGrants()
@@ -90,7 +90,7 @@ func Other(s Sale, found check.Findings) *Reading {
 func kindest(s Sale, found check.Findings) *Reading {
 	var doubts []Doubt
 	for _, find := range doubters {
-		if !isAnyViolated(found) {
+		if !found.IsAnyViolated() {
 			break
 		}
 		doubt := find(s, found)
@@ -123,15 +123,6 @@ func Suspect(s Sale) (doubts []Doubt) {
 		}
 	}
 	return doubts
-}
-
-func isAnyViolated(found check.Findings) bool {
-	for _, v := range found.Violations {
-		if v.Count > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // isKinder is false of a reading that the audit contradicts, by showing coupons that it takes away.

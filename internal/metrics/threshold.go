@@ -175,6 +175,8 @@ func Gate(t spec.Threshold, res report.Result) report.Gate {
 	case res.Pacing != nil && m.admits(t, m.atBest(res)):
 		g.Verdict, g.Summary = report.Inconclusive, "missed "+t.Text+", perhaps because seckill was late"
 		g.Detail += ", and seckill itself was up to " + showMillis(res.Pacing.MostLateMS) + " late"
+	case res.CPULimited && (m.figure == report.LatencyFigure || m.figure == report.RateFigure):
+		g.Verdict, g.Summary = report.Inconclusive, "missed "+t.Text+", perhaps because seckill was short of CPU"
 	default:
 		g.Verdict, g.Summary = report.Fail, "missed "+t.Text
 	}

@@ -81,3 +81,16 @@ func FuzzThreshold(f *testing.F) {
 		}
 	})
 }
+
+func TestAMissThatMayBeSeckillsOwnIsInconclusive(t *testing.T) {
+	res := twoSpeeds(0, 100, 0)
+	res.CPULimited, res.ClaimsPerSecond, res.Outcomes = true, 10, map[scenarios.Outcome]int64{scenarios.Failed: 50}
+	for text, want := range map[string]report.Verdict{
+		"p99<50ms": report.Inconclusive, "rps>20": report.Inconclusive, "p99<2s": report.Pass, "errors<1%": report.Fail,
+	} {
+		threshold, err := metrics.ParseThreshold(text)
+		if got := metrics.Gate(threshold, res).Verdict; err != nil || got != want {
+			t.Errorf("%s: %s, %v", text, got, err)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func curve(log *sale.Log, found check.Findings) report.Curve {
 
 func figures(log *sale.Log, found check.Findings) report.Figures {
 	f := report.Figures{
-		Claims: found.Outcomes.Total(), PeakInFlight: log.PeakInFlight, Counter: log.Counter, Injected: (*report.Injected)(log.Injected),
+		Claims: found.Outcomes.Total(), PeakInFlight: log.PeakInFlight, CPULimited: log.CPULimited, Counter: log.Counter, Injected: (*report.Injected)(log.Injected),
 		Outcomes: map[scenarios.Outcome]int64{}, Violations: map[scenarios.Rule]*int64{},
 	}
 	for _, outcome := range scenarios.Outcomes() {

@@ -67,6 +67,7 @@ func (s *Series) judge(log *sale.Log, c judge.Case) judge.Verdict {
 func (s *Series) addFigures(log *sale.Log) {
 	s.sum.Elapsed += log.Elapsed
 	s.sum.Paused += log.Paused
+	s.sum.CPULimited = s.sum.CPULimited || log.CPULimited
 	s.sum.Unaudited = cmp.Or(s.sum.Unaudited, log.Unaudited)
 	s.sum.PeakInFlight = max(s.sum.PeakInFlight, log.PeakInFlight)
 	if log.Pacing != nil {

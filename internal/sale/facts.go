@@ -42,6 +42,7 @@ type Facts struct {
 	Paused time.Duration `json:"paused_ns,omitempty"`
 
 	PeakInFlight int    `json:"peak_in_flight"`
+	CPULimited   bool   `json:"cpu_limited,omitempty"` // by seckill itself
 	Counter      *int64 `json:"counter"`
 	Unaudited    string `json:"unaudited"` // why there is no audit, if that is by design
 	Failure      string `json:"trouble"`   // why the set-up, the burst or the audit failed, if one did

@@ -47,6 +47,7 @@ func (l *Log) NoteFailure(err error) {
 // NoteStats takes what only the burst as a whole can tell.
 func (l *Log) NoteStats(stats load.Stats) {
 	l.Origin, l.Elapsed, l.Paused = stats.Origin, stats.Elapsed, stats.Paused
+	l.CPULimited = stats.CPULimited && !l.Embedded // an embedded server has the same CPU
 	l.PeakInFlight, l.Pacing, l.Outage = stats.PeakInFlight, stats.Pacing, stats.Outage
 }
 

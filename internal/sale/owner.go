@@ -141,6 +141,7 @@ func (o *Owner) abandon(ctx context.Context, cause error) {
 // sell sends the claims and reads the audit.
 func (o *Owner) sell(ctx context.Context, sender Sender) error {
 	sendingFailed := sender.Send(ctx)
+	o.Log.Checker.Seal()
 	o.Log.Meter.Mask(o.Session.Mask)
 	o.Log.Checker.Mask(o.Session.Mask)
 	if o.Session.Server != nil && errors.Is(sendingFailed, load.ErrNoAnswers) {

@@ -63,6 +63,7 @@ type Job struct {
 	Note     string // for its result
 
 	Own        bool // it is the user's own code
+	InProcess  bool // which runs in seckill's own process
 	Journey    bool // its claims come with steps, and each user has a session
 	Unprepared bool // nobody sets its sales up, so they may be over before the first claim
 	// StockIsGuessed is true if the stock is the default, and the set-up may well stock another number.

@@ -91,6 +91,7 @@ func (b *burst) resume(ctx context.Context) error {
 
 func (sent *Sent) add(a answer) {
 	sent.Origin = max(sent.Origin, a.Stats.Origin)
+	sent.CPULimited = sent.CPULimited || a.Stats.CPULimited
 	sent.PeakInFlight += a.Stats.PeakInFlight
 	if pacing := a.Stats.Pacing; pacing != nil {
 		sent.Pacing = cmp.Or(sent.Pacing, &load.Pacing{})

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/valyala/fasthttp"
@@ -22,10 +23,11 @@ import (
 )
 
 // decode returns the reply that was read, with its body unpacked and in UTF-8.
-func (conn *connection) decode() (reply.Reply, error) {
+func (conn *connection) decode(arrived time.Time) (reply.Reply, error) {
 	header := &conn.response.Header
 	header.SetNoDefaultContentType(true)
-	r := reply.Reply{Status: header.StatusCode(), Header: headers{header}, Body: conn.response.Body()}
+	conn.memo.Clear()
+	r := reply.Reply{Status: header.StatusCode(), Header: headers{header}, Body: conn.response.Body(), Arrived: arrived, Memo: &conn.memo}
 	if len(r.Body) == 0 {
 		return r, nil
 	}

@@ -84,7 +84,7 @@ func (c *claim) readFirst(r reply.Reply) {
 		return
 	}
 
-	c.answer.Reply = c.rules.Answer(r, reading, c.excerpt).Reply
+	c.answer.Reply, c.answer.Arrived = c.rules.Answer(r, reading, c.excerpt).Reply, r.Arrived
 	switch {
 	case c.poll == nil:
 		c.answer.Outcome = scenarios.Queued

@@ -42,11 +42,13 @@ type client struct {
 
 type connection struct {
 	net.Conn
+	socket    *sockets.Asking // the same, below any TLS
 	reader    *bufio.Reader
 	request   []byte
 	response  fasthttp.Response
 	charset   charset
-	used      bool // it has carried a reply
+	memo      reply.Memo
+	replies   int // that it has carried
 	deadline  time.Time
 	idleSince time.Time
 }
@@ -70,6 +72,8 @@ func (c *client) dial(ctx context.Context) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	socket := sockets.NewAsking(conn)
+	conn = socket
 	if c.tls != nil {
 		secure := tls.Client(conn, c.tls)
 		if err := secure.HandshakeContext(ctx); err != nil {
@@ -78,7 +82,7 @@ func (c *client) dial(ctx context.Context) (*connection, error) {
 		}
 		conn = secure
 	}
-	return &connection{Conn: conn, reader: bufio.NewReaderSize(conn, largestHeader), idleSince: time.Now()}, nil
+	return &connection{Conn: conn, socket: socket, reader: bufio.NewReaderSize(conn, largestHeader), idleSince: time.Now()}, nil
 }
 
 // warm opens the connections, up to the first error. It begins one at a time, so that
@@ -157,7 +161,7 @@ func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *la
 		_ = conn.Close()
 		return err
 	}
-	conn.used, conn.idleSince = true, time.Now()
+	conn.replies, conn.idleSince = conn.replies+1, answer.Arrived
 	c.idle.put(conn)
 	return nil
 }
@@ -169,17 +173,23 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, fill 
 	}
 
 	conn.request = fill(conn.request)
-	n, err := v.write(conn, conn.request)
+	// The quick way is for a server that has shown that it keeps its connections.
+	conn.socket.Begin(v == nil && conn.replies > 1)
+	conn.response.SkipBody = t.Head
+	err := v.write(conn, conn.request)
+	if err == nil {
+		err = conn.readResponse()
+	}
 	switch {
-	case err != nil && n == 0:
+	case err != nil && conn.socket.Written() == 0:
 		return reply.Reply{}, unsent{err}
 	case err != nil:
 		return reply.Reply{}, err
 	}
-
-	conn.response.SkipBody = t.Head
-	if err := conn.readResponse(); err != nil {
-		return reply.Reply{}, err
-	}
-	return conn.decode()
+	return conn.decode(now())
 }
+
+var programStart = time.Now()
+
+// now reads only the monotonic clock, which takes half as long as time.Now.
+func now() time.Time { return programStart.Add(time.Since(programStart)) }

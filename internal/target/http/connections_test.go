@@ -1,6 +1,7 @@
 package http_test
 
 import (
+	"context"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -10,7 +11,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"seckill/internal/spec"
+	"seckill/internal/store"
+	"seckill/internal/sys/console"
+	"seckill/internal/target"
+	httptarget "seckill/internal/target/http"
 	"seckill/scenarios"
 )
 
@@ -37,21 +44,82 @@ func TestAConnectionIsKeptUnlessTheServerEndsIt(t *testing.T) {
 	}
 }
 
-// A ready-made client would send it again, and so could win a second coupon.
-func TestAClaimThatGetsNoReplyIsUnknownAndNotResent(t *testing.T) {
-	s := serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		if r.FormValue("claim") == "1" {
-			panic(http.ErrAbortHandler)
+// earlierClaims covers a new connection, and one that has been kept and so takes the quick way.
+var earlierClaims = []int64{1, 5}
+
+// failingAfter returns a sale that has granted so many claims. The next one goes to the handler.
+func failingAfter(t *testing.T, earlier int64, handle http.HandlerFunc) (*target.Session, *server) {
+	t.Helper()
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("claim") == fmt.Sprint(earlier) {
+			handle(w, r)
 		}
 	})
 	sale := warmed(t, serviceAt(s.url))
-	expect(t, sale, 0, scenarios.Granted)
-
-	answer, err := claim(t, sale, 1)
-	if answer.Outcome != scenarios.Unknown || err == nil || s.requests.Load() != 2 {
-		t.Errorf("%s, with %v, after %d requests", answer.Outcome, err, s.requests.Load())
+	for id := range earlier {
+		expect(t, sale, id, scenarios.Granted)
 	}
-	expect(t, sale, 2, scenarios.Granted)
+	return sale, s
+}
+
+// A ready-made client would send it again, and so could win a second coupon.
+func TestAClaimThatGetsNoReplyIsUnknownAndNotResent(t *testing.T) {
+	for _, earlier := range earlierClaims {
+		sale, s := failingAfter(t, earlier, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+		answer, err := claim(t, sale, earlier)
+		if answer.Outcome != scenarios.Unknown || err == nil || s.requests.Load() != earlier+1 {
+			t.Errorf("%s, with %v, after %d requests", answer.Outcome, err, s.requests.Load())
+		}
+		expect(t, sale, earlier+1, scenarios.Granted)
+	}
+}
+
+func TestAClaimThatTimesOutIsUnknownAndItsLateReplyIsNobodys(t *testing.T) {
+	for _, earlier := range earlierClaims {
+		sale, s := failingAfter(t, earlier, func(w http.ResponseWriter, r *http.Request) {
+			<-r.Context().Done()
+			w.WriteHeader(http.StatusGone)
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		answer, err := sale.Claim(ctx, scenarios.Claim{ID: earlier, User: "1"})
+		cancel()
+		if answer.Outcome != scenarios.Unknown || !strings.Contains(fmt.Sprint(err), "--timeout") || s.requests.Load() != earlier+1 {
+			t.Errorf("%s, with %v, after %d requests", answer.Outcome, err, s.requests.Load())
+		}
+		expect(t, sale, earlier+1, scenarios.Granted)
+	}
+}
+
+// A service may answer before it has read the request. Its connection must not carry another until that byte has gone.
+func TestAHeldLastByteLeavesBeforeTheNextRequest(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		conn, buffered, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			return
+		}
+		defer func() { _ = conn.Close() }()
+		for request := new(http.Request); err == nil && request.Method != "OST"; request, err = http.ReadRequest(buffered.Reader) {
+			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+			_, _ = buffered.Discard(len("a=1"))
+		}
+	})
+	service := serviceAt(s.url)
+	service.Setup, service.Data = "true", []spec.Data{{Text: []byte("a=1")}}
+	load := spec.Load{Claims: 8, Clicks: 1, Concurrency: 1, Timeout: time.Minute}
+	site, err := httptarget.Open(&spec.Run{Service: service, Load: load, Rounds: 1, Hunt: time.Minute}, store.Load{Clients: 1}, console.Console{Out: io.Discard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer site.Close()
+	for range 4 { // every second sale of a hunt holds its last bytes
+		sale, err := site.Join(t.Context(), spec.Job{}, scenarios.Sale{ID: "s"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for id := range load.Claims {
+			expect(t, sale, id, scenarios.Granted)
+		}
+	}
 }
 
 func TestAClaimThatCannotConnectIsFailed(t *testing.T) {
@@ -64,19 +132,20 @@ func TestAClaimThatCannotConnectIsFailed(t *testing.T) {
 }
 
 func TestCutEndsAClaimInFlight(t *testing.T) {
-	arrived := make(chan struct{})
-	s := serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		close(arrived)
-		<-r.Context().Done()
-	})
-	sale := warmed(t, serviceAt(s.url))
-	go func() {
-		<-arrived
-		sale.Cut()
-	}()
-	answer, err := claim(t, sale, 0)
-	if answer.Outcome != scenarios.Unknown || !strings.Contains(fmt.Sprint(err), "closed before") {
-		t.Errorf("%s, with %v", answer.Outcome, err)
+	for _, earlier := range earlierClaims {
+		arrived := make(chan struct{})
+		sale, _ := failingAfter(t, earlier, func(_ http.ResponseWriter, r *http.Request) {
+			close(arrived)
+			<-r.Context().Done()
+		})
+		go func() {
+			<-arrived
+			sale.Cut()
+		}()
+		answer, err := claim(t, sale, earlier)
+		if answer.Outcome != scenarios.Unknown || !strings.Contains(fmt.Sprint(err), "closed before") {
+			t.Errorf("%s, with %v", answer.Outcome, err)
+		}
 	}
 }
 

@@ -91,7 +91,7 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 	}
 	fill := func(buffer []byte) []byte { return template.Fill(buffer, t.value, cookies...) }
 	err = t.pools[template.Origin].do(ctx, template, fill, held, func(r reply.Reply) {
-		t.noteAnswer()
+		t.noteAnswer(r.Arrived)
 		if t.browser != nil {
 			t.browser.accept(t.at, r)
 		}

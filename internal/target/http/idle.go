@@ -16,7 +16,7 @@ type idle struct {
 func (i *idle) put(conn *connection) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if conn.used {
+	if conn.replies > 0 {
 		i.used = append(i.used, conn)
 	} else {
 		i.unused = append(i.unused, conn)

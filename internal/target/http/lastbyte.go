@@ -25,22 +25,23 @@ type lastByte struct {
 
 // write is a plain one on a nil receiver, and once the bytes have been sent. It returns only when
 // its own has: a service may reply before that, and the connection would then be used again.
-func (v *lastBytes) write(conn io.Writer, request []byte) (int, error) {
+func (v *lastBytes) write(conn io.Writer, request []byte) error {
 	if v == nil {
-		return conn.Write(request)
+		_, err := conn.Write(request)
+		return err
 	}
 	last := len(request) - 1
-	n, err := conn.Write(request[:last])
+	_, err := conn.Write(request[:last])
 	if err != nil {
-		return n, err
+		return err
 	}
 
 	if v.hold(lastByte{conn, request[last]}) {
 		v.gone.Wait()
-		return len(request), nil
+		return nil
 	}
 	_, err = conn.Write(request[last:])
-	return len(request), err
+	return err
 }
 
 // hold reports false if it is too late.

@@ -35,7 +35,7 @@ var (
 
 // readResponse reads a reply into conn.response. Its errors quote nothing of the reply.
 func (conn *connection) readResponse() error {
-	if _, err := conn.reader.Peek(1); err != nil && conn.used && time.Now().Before(conn.deadline) {
+	if _, err := conn.reader.Peek(1); err != nil && conn.replies > 0 && !errors.Is(err, net.ErrClosed) && time.Now().Before(conn.deadline) {
 		return errNotKept
 	} else if err != nil {
 		return conn.unanswered(err)

@@ -86,7 +86,12 @@ func (b *site) Ping(ctx context.Context) error {
 	return nil
 }
 
-func (b *site) noteAnswer() { b.answered.Store(int64(time.Since(b.opened))) }
+// noteAnswer seldom writes, since every claim would contend for that.
+func (b *site) noteAnswer(at time.Time) {
+	if since := int64(at.Sub(b.opened)); since > b.answered.Load()+int64(time.Millisecond) {
+		b.answered.Store(since)
+	}
+}
 
 func (b *site) Close() {
 	for _, c := range b.shared {
@@ -194,7 +199,7 @@ func (s *session) Setup(ctx context.Context) error {
 // Warm leaves it to the claims to meet a service that refuses, or that takes
 // only some connections: both are results.
 func (s *session) Warm(ctx context.Context) error {
-	defer s.noteAnswer()
+	defer func() { s.noteAnswer(now()) }()
 	for _, c := range s.pools {
 		if s.hunted && s.Commands.Setup != "" { // it may have restarted the service
 			c.dropClosed()

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -30,11 +31,17 @@ type test struct {
 	op       string
 	value    string
 	quoted   bool // so it is text, even if it looks like a number
+
+	// These follow from the value. Plain is its longest run of ASCII letters and digits, which nothing escapes.
+	plain    string
+	isNumber bool // as a person would type one
 }
 
 var (
 	testSyntax  = regexp.MustCompile(`(?s)^(.*?)(!=|!~|<=|>=|==|=|<|>|~)(.*)$`)
 	statusValue = regexp.MustCompile(`^[1-5](\d\d|xx)$`)
+
+	plainRuns = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 	// Bounded, since the other side chooses the text.
 	number = regexp.MustCompile(`^[-+]?\d{1,60}(\.\d{1,60})?([eE][-+]?\d{1,2})?$`)
@@ -75,6 +82,13 @@ func parseTest(text string, source Source) (t test, err error) {
 	}
 	if n := len(t.value); n > 1 && t.value[0] == t.value[n-1] && (t.value[0] == '"' || t.value[0] == '\'') {
 		t.value, t.quoted = t.value[1:n-1], true
+	}
+
+	t.isNumber = typedNumber.MatchString(t.value)
+	for _, run := range plainRuns.FindAllString(t.value, -1) {
+		if len(run) > len(t.plain) {
+			t.plain = run
+		}
 	}
 
 	var known bool
@@ -135,6 +149,9 @@ func (t test) sameAs(other test) bool {
 // passes is false for a field that the reply lacks, even under != and !~: a
 // proxy's error page is no evidence about json.code.
 func (t test) passes(r Reply) bool {
+	if t.searchesBody() {
+		return t.isInBody(r) == t.positive()
+	}
 	got, ok := t.read(r)
 	if !ok {
 		return false
@@ -144,13 +161,31 @@ func (t test) passes(r Reply) bool {
 		return comparable && strings.Contains(t.op, "<=>"[order+1:order+2])
 	}
 
-	found := t.finds(got)
-	if !found && !t.onStatus {
-		for _, text := range t.field.otherSpellings(r, got.text) {
-			found = found || t.finds(value{text: text})
-		}
+	return t.findsInAnySpelling(r, got) == t.positive()
+}
+
+func (t test) searchesBody() bool {
+	return t.onBody() && t.field.path == "" && strings.HasSuffix(t.op, "~")
+}
+
+// isInBody undoes the escapes of a large page only if the value could be hidden by them.
+func (t test) isInBody(r Reply) bool {
+	body := view(bytes.TrimSpace(r.Body))
+	at := strings.Index(body, t.plain)
+	switch {
+	case at < 0:
+		return false
+	case strings.Contains(body[max(at-len(t.value), 0):], t.value):
+		return true
 	}
-	return found == t.positive()
+	return t.findsInAnySpelling(r, value{text: view(r.Text())})
+}
+
+func (t test) findsInAnySpelling(r Reply, got value) bool {
+	if t.finds(got) {
+		return true
+	}
+	return !t.onStatus && slices.ContainsFunc(t.field.otherSpellings(r, got.text), func(text string) bool { return t.finds(value{text: text}) })
 }
 
 // finds reports whether a value contains or equals the test's, as its operator asks.
@@ -161,8 +196,11 @@ func (t test) finds(got value) bool {
 	if got.text == t.value {
 		return true
 	}
+	if !got.isNumber && (t.quoted || !t.isNumber) {
+		return false
+	}
 	order, comparable := compare(got, t.value)
-	return comparable && order == 0 && (got.isNumber || !t.quoted && typedNumber.MatchString(t.value))
+	return comparable && order == 0
 }
 
 func (t test) read(r Reply) (value, bool) {

@@ -2,6 +2,7 @@ package reply
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,8 @@ const (
 	samplesOfEach = 32
 	// mostKinds bounds their memory. Further ones are told apart by their status alone.
 	mostKinds = 1024
+	// mostCommon is how many kinds have a pattern, and mostWidenings how often each may change.
+	mostCommon, mostWidenings = 8, 64
 )
 
 // Sorter sorts a target's replies into kinds, which differ only in data such as ids and times.
@@ -28,13 +31,18 @@ type Sorter struct {
 }
 
 type knowledge struct {
-	kinds map[digest]*kind
-	data  map[digest]bool // the fields that have had too many values
+	kinds  map[digest]*kind
+	data   map[digest]bool // the fields that have had too many values
+	common []*kind         // those that have a pattern, the latest first
 }
 
 type kind struct {
 	shared  load.Reply
 	samples atomic.Int32
+
+	head      digest // of all but the body
+	pattern   atomic.Pointer[pattern]
+	widenings atomic.Int32
 }
 
 // Sort returns a reply as the reports keep it. Only the first few of each kind are turned into text, which hide masks.
@@ -71,11 +79,39 @@ func withTellingPart(text string, marks []load.Mark, hide func(string) string) s
 func (s *Sorter) kindOf(r Reply, meaning Reading, headers []string) *kind {
 	if known := s.known.Load(); known != nil {
 		quick := outline{data: known.data}
-		if k := known.kinds[quick.of(r, meaning, headers)]; k != nil {
+		head := quick.ofHead(r, meaning, headers)
+		for _, k := range known.common {
+			if k.head == head && k.pattern.Load().matches(view(r.Body)) {
+				return k
+			}
+		}
+		if k := known.kinds[quick.ofBody(r, meaning)]; k != nil {
+			s.learnPattern(k, view(r.Body))
 			return k
 		}
 	}
+	return s.learnKind(r, meaning, headers)
+}
 
+// learnPattern takes a body of a known kind that no pattern matched.
+func (s *Sorter) learnPattern(k *kind, body string) {
+	if k.samples.Load() < samplesOfEach || k.widenings.Load() >= mostWidenings {
+		return
+	}
+	k.widenings.Add(1)
+	s.learning.Lock()
+	defer s.learning.Unlock()
+	known := *s.known.Load()
+	if !slices.Contains(known.common, k) {
+		k.pattern.Store(patternOf(body))
+		known.common = append([]*kind{k}, known.common[:min(len(known.common), mostCommon-1)]...)
+		s.known.Store(&known)
+	} else if wider := k.pattern.Load().widened(body); wider != nil {
+		k.pattern.Store(wider)
+	}
+}
+
+func (s *Sorter) learnKind(r Reply, meaning Reading, headers []string) *kind {
 	s.learning.Lock()
 	defer s.learning.Unlock()
 	known := &knowledge{kinds: map[digest]*kind{}, data: map[digest]bool{}}
@@ -86,13 +122,14 @@ func (s *Sorter) kindOf(r Reply, meaning Reading, headers []string) *kind {
 		r, headers = Reply{Status: r.Status}, nil
 	}
 	full := outline{data: known.data, explains: true}
-	id := full.of(r, meaning, headers)
+	head := full.ofHead(r, meaning, headers)
+	id := full.ofBody(r, meaning)
 	if k := known.kinds[id]; k != nil {
 		return k
 	}
 
-	k := &kind{shared: load.Reply{Status: r.Status, Kind: id.short(), Marks: full.marks, AlsoMet: meaning.AlsoMet}}
-	next := &knowledge{kinds: maps.Clone(known.kinds), data: maps.Clone(known.data)}
+	k := &kind{head: head, shared: load.Reply{Status: r.Status, Kind: id.short(), Marks: full.marks, AlsoMet: meaning.AlsoMet}}
+	next := &knowledge{kinds: maps.Clone(known.kinds), data: maps.Clone(known.data), common: known.common}
 	next.kinds[id] = k
 	s.countValues(full.values, next.data)
 	s.known.Store(next)

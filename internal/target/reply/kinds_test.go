@@ -92,11 +92,43 @@ func TestEachMarkIsAConditionThatItsReplyMeets(t *testing.T) {
 		`"sold out"`, "sold out\ntry tomorrow", "-1", "", `<h1>Thanks, user 12</h1>`, `[{"error":{"why":"a \"b\""}}]`,
 	} {
 		r, o := Reply{Status: 200, Body: []byte(body)}, outline{explains: true}
-		o.of(r, Reading{}, nil)
+		o.ofHead(r, Reading{}, nil)
+		o.ofBody(r, Reading{})
 		for _, mark := range o.marks {
 			if c, err := ParseCondition(mark.Condition, Service); err != nil || !c.matches(r) {
 				t.Errorf("%s does not meet %s: %v", body, mark.Condition, err)
 			}
 		}
+	}
+}
+
+func TestAPatternNeverTakesAReplyOfAnotherKind(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	rarely := func(usual string, others ...string) string {
+		if random.IntN(200) == 0 {
+			return others[random.IntN(len(others))]
+		}
+		return usual
+	}
+	var sorter Sorter
+	matched := 0
+	for i := range 20_000 {
+		r := Reply{Status: 200, Body: fmt.Appendf(nil, `{"code":%s,"order":%s,"trace":"%s","left":%d,"at":"10:%02d:%02d.%dZ"}`,
+			rarely("0", "1", "-1"), rarely(fmt.Sprint(1e9+random.Int64N(1e9)), "0", "null"),
+			rarely(fmt.Sprintf("%x1", random.Uint64()), "E42", "none"), i, i/3000, i/50%60, i%1000)}
+		got := sorter.Sort(r, Reading{}, nil, func(text string) string { return text })
+
+		known := sorter.known.Load()
+		o := outline{data: known.data}
+		o.ofHead(r, Reading{}, nil)
+		if want := o.ofBody(r, Reading{}).short(); i > 100 && got.Kind != want {
+			t.Fatalf("%s was taken for %v", r.Body, got.Marks)
+		}
+		if slices.ContainsFunc(known.common, func(k *kind) bool { return k.pattern.Load().matches(string(r.Body)) }) {
+			matched++
+		}
+	}
+	if matched < 19_000 {
+		t.Errorf("only %d replies were matched by a pattern", matched)
 	}
 }

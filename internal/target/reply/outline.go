@@ -3,7 +3,6 @@ package reply
 import (
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -54,22 +53,9 @@ type place struct {
 	depth int
 }
 
-func (o *outline) of(r Reply, meaning Reading, headers []string) digest {
+// ofHead begins the outline with all but the body.
+func (o *outline) ofHead(r Reply, meaning Reading, headers []string) digest {
 	o.sum = emptyDigest.with(uint64(r.Status)).with(uint64(meaning.Outcome)).with(uint64(meaning.AlsoMet))
-	body := strings.TrimSpace(unsafe.String(unsafe.SliceData(r.Body), len(r.Body))) // marks copy what they keep
-	switch {
-	case strings.HasPrefix(body, "{") || strings.HasPrefix(body, "["):
-		o.addJSON(place{id: emptyDigest, name: "json"}, gjson.Parse(body))
-	case strings.HasPrefix(body, "<"):
-		for heading := range headings(body) {
-			o.addText(place{id: emptyDigest, key: "body", name: "body"}, heading, "~")
-		}
-	case r.Status == 0:
-		o.addScalar(place{id: emptyDigest, key: "body", name: "reply"}, body)
-	default:
-		o.addScalar(place{id: emptyDigest, key: "body", name: "body"}, body)
-	}
-
 	for _, name := range headers {
 		if value := r.HeaderText(name); value != "" {
 			o.addText(place{id: emptyDigest.withText(name), key: "body", name: "header." + strings.ToLower(name)}, value, "~")
@@ -77,6 +63,24 @@ func (o *outline) of(r Reply, meaning Reading, headers []string) digest {
 	}
 	if o.explains && r.Status != 0 {
 		o.marks = append(o.marks, load.Mark{Field: "status", Condition: "status=" + strconv.Itoa(r.Status), Sense: senseOfStatus(r.Status), Telling: true})
+	}
+	return o.sum
+}
+
+// ofBody ends it.
+func (o *outline) ofBody(r Reply, meaning Reading) digest {
+	body := strings.TrimSpace(view(r.Body)) // marks copy what they keep
+	switch {
+	case strings.HasPrefix(body, "{") || strings.HasPrefix(body, "["):
+		o.addJSON(place{id: emptyDigest, name: "json"}, gjson.Parse(body))
+	case strings.HasPrefix(body, "<"):
+		for heading := range headings(body, meaning) {
+			o.addText(place{id: emptyDigest, key: "body", name: "body"}, heading, "~")
+		}
+	case r.Status == 0:
+		o.addScalar(place{id: emptyDigest, key: "body", name: "reply"}, body)
+	default:
+		o.addScalar(place{id: emptyDigest, key: "body", name: "body"}, body)
 	}
 	return o.sum
 }

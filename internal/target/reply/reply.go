@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -24,6 +25,9 @@ type Reply struct {
 	Garbled error
 	// Sent is the body before it was converted from another charset, or nil.
 	Sent []byte
+
+	Arrived time.Time // zero from a script
+	Memo    *Memo     // may be nil
 }
 
 // Headers finds the values of a header, whatever the letter case of its name.
@@ -33,10 +37,9 @@ type Headers interface {
 
 var jsonEscapes = regexp.MustCompile(`(\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]`)
 
-// Text is the body as a person would type it. JSON escapes quotes, and PHP and
+// withoutEscapes undoes those of JSON. That escapes quotes, and PHP and
 // Python escape every letter outside ASCII; nobody would search for that spelling.
-func (r Reply) Text() []byte {
-	body := bytes.TrimSpace(r.Body)
+func withoutEscapes(body []byte) []byte {
 	if bytes.IndexByte(body, '\\') < 0 {
 		return body
 	}
@@ -101,19 +104,17 @@ type value struct {
 	isNumber bool // by JSON's own types
 }
 
-// in also reports whether the reply has the field. A number keeps every digit.
+// in also reports whether the reply has the field. A number keeps every digit. The value is a view.
 func (f Field) in(r Reply) (value, bool) {
 	switch {
 	case f.header != "":
 		text := r.HeaderText(f.header)
 		return value{text: text}, text != ""
 	case f.path == "":
-		return value{text: string(r.Text())}, true
-	case !gjson.ValidBytes(r.Body):
-		return value{}, false
+		return value{text: view(r.Text())}, true
 	}
 
-	found := gjson.GetBytes(r.Body, f.path)
+	found := r.jsonAt(f.path)
 	if found.Type == gjson.String {
 		return value{text: found.Str}, true
 	}
@@ -148,5 +149,5 @@ func (f Field) otherSpellings(r Reply, text string) (spellings []string) {
 // ID returns the text of a field that must name something, and whether it does.
 func (f Field) ID(r Reply) (string, bool) {
 	id, ok := f.in(r)
-	return id.text, ok && id.text != "" && id.text != "null"
+	return strings.Clone(id.text), ok && id.text != "" && id.text != "null"
 }

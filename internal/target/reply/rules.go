@@ -70,7 +70,8 @@ func (r *Rules) Headers() []string { return r.headers }
 
 // Answer returns a reply that was read, as a claim's answer. Hide masks its secrets, and cuts it short.
 func (r *Rules) Answer(reply Reply, meaning Reading, hide func(string) string) load.Answer {
-	answer := load.Answer{Outcome: meaning.Outcome, MaybeApplied: meaning.MaybeApplied, Reply: r.sorter.Sort(reply, meaning, r.headers, hide)}
+	answer := load.Answer{Outcome: meaning.Outcome, MaybeApplied: meaning.MaybeApplied, Arrived: reply.Arrived}
+	answer.Reply = r.sorter.Sort(reply, meaning, r.headers, hide)
 	if !meaning.Given && r.source == Service {
 		answer.Kind = answer.Reply.Kind
 	}

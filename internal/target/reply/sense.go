@@ -103,6 +103,6 @@ func senseOfText(key, text string) load.Sense {
 // SaysNo reports whether a reply's body plainly turns its request down, whatever its status.
 func (r Reply) SaysNo() bool {
 	o := outline{explains: true}
-	o.of(r, Reading{}, nil)
+	o.ofBody(r, Reading{})
 	return (&load.Reply{Marks: o.marks}).SaysNo()
 }

@@ -153,7 +153,12 @@ func inQuery(dst []byte, value string) []byte {
 
 // inHeader encodes only what would end the header, so that tokens pass unchanged.
 func inHeader(dst []byte, value string) []byte {
-	return percentEncode(dst, value, isControl)
+	for i := range len(value) {
+		if isControl(value[i]) {
+			return percentEncode(dst, value, isControl)
+		}
+	}
+	return append(dst, value...) // as for a token, which is long
 }
 
 // parseHeaders keeps control characters out of raw values too.

@@ -21,9 +21,10 @@ type Answer struct {
 	GrantID      string
 	Unique       string
 
-	Reply  *Reply     // nil unless the user's own code answered
-	Names  []Name     // of a few grants
-	Cancel CancelFunc // nil unless it is a grant that can be given back
+	Arrived time.Time  // when its last reply did, before it was read; zero means when the claim returned
+	Reply   *Reply     // nil unless the user's own code answered
+	Names   []Name     // of a few grants
+	Cancel  CancelFunc // nil unless it is a grant that can be given back
 }
 
 // Ended returns the claim that got the answer, without its times.

@@ -77,6 +77,7 @@ type Stats struct {
 	Paused       time.Duration // the part of that between waves
 	Late         time.Duration // how long after Start the first claims were released
 	PeakInFlight int
+	CPULimited   bool    // by this process
 	Pacing       *Pacing // nil in a closed load
 	Outage       *Outage // nil without a restart
 
@@ -115,10 +116,12 @@ func (b Burst) Run(ctx context.Context) Stats {
 	w := waves{sender: s, resume: Resume{At: b.Start}}
 	w.dog = watchdog{ping: func(ctx context.Context) error { return b.Faults.Ping(ctx, b.Ping) }, bite: abandon}
 	defer w.dog.rest()
+	before := effortSoFar()
 	pauseFailed := w.sendAll(sending)
 
 	stats := w.stats
 	stats.Elapsed, stats.PeakInFlight = max(w.lastEnd-stats.Origin, 0), int(s.peak.Load())
+	stats.CPULimited = effortSoFar().since(before).limits(stats.Elapsed-stats.Paused, w.inFlightFor/time.Duration(max(w.ended, 1)))
 	if down, up := b.Faults.Restarted(); !up.IsZero() {
 		stats.Outage = &Outage{down.Sub(s.zero), up.Sub(s.zero)}
 	}

@@ -207,3 +207,22 @@ func TestAPauseIsNobodysLatencyAndIsLeftOutOfTheRate(t *testing.T) {
 		}
 	})
 }
+
+func TestAClaimEndsWhenItsReplyArrives(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var took []time.Duration
+		Burst{
+			Plan: plan.Plan{Claims: 1, Clicks: 1}, Concurrency: 1, Timeout: time.Hour, Cut: func() {},
+			Claim: func(context.Context, scenarios.Claim) (Answer, error) {
+				time.Sleep(time.Second)
+				arrived := time.Now()
+				time.Sleep(time.Minute) // to read it
+				return Answer{Outcome: scenarios.Granted, Arrived: arrived}, nil
+			},
+			Record: func(r *Ended, _ error) { took = append(took, r.End-r.Start) },
+		}.Run(t.Context())
+		if len(took) != 1 || took[0] != time.Second {
+			t.Errorf("it took %v", took)
+		}
+	})
+}

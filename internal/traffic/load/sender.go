@@ -95,7 +95,12 @@ func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 
 	ended := spareEndeds.Get().(*Ended)
 	*ended = answer.Ended(a.Claim.Claim)
-	ended.Start, ended.End, ended.Role = sent, time.Since(s.zero), a.Role
+	ended.Start, ended.Role = sent, a.Role
+	if answer.Arrived.IsZero() {
+		ended.End = time.Since(s.zero)
+	} else {
+		ended.End = max(answer.Arrived.Sub(s.zero), sent) // the reply that ended it may be that of an earlier step
+	}
 	return ended, err
 }
 

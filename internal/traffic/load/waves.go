@@ -19,10 +19,11 @@ type waves struct {
 	resume Resume
 	pacer  *pacer // nil until an open load begins
 
-	stats   Stats
-	begun   bool
-	ended   int64 // claims
-	lastEnd time.Duration
+	stats       Stats
+	begun       bool
+	ended       int64 // claims
+	lastEnd     time.Duration
+	inFlightFor time.Duration // all of them together
 }
 
 // sendAll returns the error of a pause that failed.
@@ -119,6 +120,7 @@ func (w *waves) record(results iter.Seq[pool.Result[*arrival, *Ended]]) {
 			claim.Wait = w.pacer.ended(result.Task, claim.Start)
 		}
 		w.ended++
+		w.inFlightFor += claim.End - claim.Start - claim.Lead
 		w.lastEnd = max(w.lastEnd, claim.End)
 		w.dog.observe(claim.End, err)
 		w.Record(claim, err)
