@@ -302,3 +302,28 @@ func TestConfirmingSales(t *testing.T) {
 		t.Errorf("none should follow --rounds: %s", once)
 	}
 }
+
+// Such a service may have replied while a request's last byte is still held back.
+func TestAHuntOnAServiceThatAnswersBeforeItReadsTheBody(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "curl")
+	const body = "note=hello"
+	s := openService(t, 2, 0, func(w http.ResponseWriter, a ask) {
+		conn, buffered, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			return
+		}
+		defer func() { _ = conn.Close() }()
+		for err == nil {
+			_, _ = fmt.Fprintf(conn, "HTTP/1.1 %d X\r\nContent-Length: 0\r\n\r\n", a.atomically())
+			_, _ = buffered.Discard(len(body))
+			var next *http.Request
+			if next, err = http.ReadRequest(buffered.Reader); err == nil {
+				a.stall, a.user = a.service.stall(""), next.URL.Query().Get("user")
+			}
+		}
+	})
+	if e := endingOf(t, "hunt", s.flags("--scenario=stock --stock=2 --for=1s +setup -X GET -d "+body)...); e.code != 0 || e.Outcomes[scenarios.Unknown] > 0 {
+		t.Error(e)
+	}
+}

@@ -37,6 +37,7 @@ type stall struct {
 // ask is a claim as a service sees it.
 type ask struct {
 	*stall
+	service  *service
 	user     string
 	quantity int
 }
@@ -121,7 +122,7 @@ func openService(tb testing.TB, stock, limit int, handle handler) *service {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/claim", func(w http.ResponseWriter, r *http.Request) {
 		quantity, _ := strconv.Atoi(r.FormValue("quantity")) // one, if it is not given
-		handle(w, ask{s.stall(r.FormValue("sale")), r.FormValue("user"), max(quantity, 1)})
+		handle(w, ask{s.stall(r.FormValue("sale")), s, r.FormValue("user"), max(quantity, 1)})
 	})
 	mux.HandleFunc("/reset", func(http.ResponseWriter, *http.Request) {
 		s.mu.Lock()

@@ -15,6 +15,7 @@ import (
 	"seckill/internal/sys/sockets"
 	"seckill/internal/target/reply"
 	"seckill/internal/target/request"
+	"seckill/internal/traffic/load"
 	"seckill/internal/traffic/pool"
 )
 
@@ -147,13 +148,13 @@ func (conn *connection) stillOpen() bool {
 // filler appends a request to a buffer.
 type filler func(buffer []byte) []byte
 
-// do sends one request, with its last byte held back unless v is nil. The reply is valid only during the call of read.
-func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *lastBytes, read func(reply.Reply)) error {
+// do sends one request, together with those of its rivals, which may be nil. The reply is valid only during the call of read.
+func (c *client) do(ctx context.Context, t *request.Template, fill filler, rivals *load.Rivals, read func(reply.Reply)) error {
 	conn, err := c.take(ctx)
 	if err != nil {
 		return unsent{err}
 	}
-	answer, err := conn.exchange(ctx, t, fill, v)
+	answer, err := conn.exchange(ctx, t, fill, rivals)
 	if err == nil {
 		read(answer)
 	}
@@ -166,7 +167,7 @@ func (c *client) do(ctx context.Context, t *request.Template, fill filler, v *la
 	return nil
 }
 
-func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, v *lastBytes) (reply.Reply, error) {
+func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, rivals *load.Rivals) (reply.Reply, error) {
 	if deadline, _ := ctx.Deadline(); !deadline.Equal(conn.deadline) {
 		conn.deadline = deadline
 		_ = conn.SetDeadline(deadline) // on a closed connection, the write fails too
@@ -174,9 +175,9 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, fill 
 
 	conn.request = fill(conn.request)
 	// The quick way is for a server that has shown that it keeps its connections.
-	conn.socket.Begin(v == nil && conn.replies > 1)
+	conn.socket.Begin(rivals == nil && conn.replies > 1)
 	conn.response.SkipBody = t.Head
-	err := v.write(conn, conn.request)
+	err := conn.writeRequest(rivals)
 	if err == nil {
 		err = conn.readResponse()
 	}
@@ -187,6 +188,18 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, fill 
 		return reply.Reply{}, err
 	}
 	return conn.decode(now())
+}
+
+func (conn *connection) writeRequest(rivals *load.Rivals) (err error) {
+	if rivals == nil {
+		_, err = conn.Write(conn.request)
+		return err
+	}
+	last := len(conn.request) - 1
+	if _, err = conn.Write(conn.request[:last]); err == nil {
+		rivals.Finish(func() { _, err = conn.Write(conn.request[last:]) })
+	}
+	return err
 }
 
 var programStart = time.Now()

@@ -13,11 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"seckill/internal/spec"
-	"seckill/internal/store"
-	"seckill/internal/sys/console"
 	"seckill/internal/target"
-	httptarget "seckill/internal/target/http"
 	"seckill/scenarios"
 )
 
@@ -87,38 +83,6 @@ func TestAClaimThatTimesOutIsUnknownAndItsLateReplyIsNobodys(t *testing.T) {
 			t.Errorf("%s, with %v, after %d requests", answer.Outcome, err, s.requests.Load())
 		}
 		expect(t, sale, earlier+1, scenarios.Granted)
-	}
-}
-
-// A service may answer before it has read the request. Its connection must not carry another until that byte has gone.
-func TestAHeldLastByteLeavesBeforeTheNextRequest(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		conn, buffered, err := http.NewResponseController(w).Hijack()
-		if err != nil {
-			return
-		}
-		defer func() { _ = conn.Close() }()
-		for request := new(http.Request); err == nil && request.Method != "OST"; request, err = http.ReadRequest(buffered.Reader) {
-			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
-			_, _ = buffered.Discard(len("a=1"))
-		}
-	})
-	service := serviceAt(s.url)
-	service.Setup, service.Data = "true", []spec.Data{{Text: []byte("a=1")}}
-	load := spec.Load{Claims: 8, Clicks: 1, Concurrency: 1, Timeout: time.Minute}
-	site, err := httptarget.Open(&spec.Run{Service: service, Load: load, Rounds: 1, Hunt: time.Minute}, store.Load{Clients: 1}, console.Console{Out: io.Discard})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer site.Close()
-	for range 4 { // every second sale of a hunt holds its last bytes
-		sale, err := site.Join(t.Context(), spec.Job{}, scenarios.Sale{ID: "s"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for id := range load.Claims {
-			expect(t, sale, id, scenarios.Granted)
-		}
 	}
 }
 

@@ -85,12 +85,12 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 	if t.show != nil {
 		sent = template.Fill(nil, t.value, cookies...)
 	}
-	var held *lastBytes
+	var rivals *load.Rivals
 	if name == "claim" {
-		held = t.lastBytes
+		rivals = load.RivalsOf(ctx)
 	}
 	fill := func(buffer []byte) []byte { return template.Fill(buffer, t.value, cookies...) }
-	err = t.pools[template.Origin].do(ctx, template, fill, held, func(r reply.Reply) {
+	err = t.pools[template.Origin].do(ctx, template, fill, rivals, func(r reply.Reply) {
 		t.noteAnswer(r.Arrived)
 		if t.browser != nil {
 			t.browser.accept(t.at, r)

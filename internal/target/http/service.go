@@ -35,7 +35,6 @@ type site struct {
 	hunted        bool
 	shared        map[request.Origin]*client
 	sharedSecrets []string
-	sales         int
 
 	// answered is when a request last got a reply, on the clock that began at opened.
 	opened   time.Time
@@ -107,21 +106,16 @@ type session struct {
 	secrets []string // of the requests, apart from the accounts
 	pools   map[request.Origin]*client
 
-	browsers  browsers
-	heldBack  atomic.Bool // a Secure cookie was not sent
-	winners   reply.Winners
-	lastBytes *lastBytes            // nil unless the first claims are held at their last bytes
-	show      func(target.Exchange) // nil unless the sale is traced
+	browsers browsers
+	heldBack atomic.Bool // a Secure cookie was not sent
+	winners  reply.Winners
+	show     func(target.Exchange) // nil unless the sale is traced
 }
 
 func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (*target.Session, error) {
 	s := &session{site: b, about: about, secrets: slices.Clone(b.Secrets), pools: map[request.Origin]*client{}}
 	s.users = users{roster: roster{First: b.nextUser, Count: b.load.Users()}, service: b.service}
 	b.nextUser += s.users.Count
-	b.sales++
-	if b.hunted && b.Setup != "" && b.sales%2 == 0 { // beside a command, its wait costs little
-		s.lastBytes = &lastBytes{}
-	}
 	if b.shared != nil {
 		s.pools, s.secrets = b.shared, b.sharedSecrets
 		return s.functions(), nil

@@ -22,6 +22,7 @@ type sender struct {
 	zero time.Time // of the claims' clock
 	// A wave's first claims pass the gate. Those with steps meet again after them, so that the claims themselves collide.
 	gate, gateAfterSteps *gate
+	rivals               *Rivals // nil unless they are
 
 	canceller      canceller
 	deadlines      deadlines
@@ -87,7 +88,11 @@ func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 	var answer Answer
 	var err error
 	if s.Faults == nil {
-		answer, err = send(s.deadlines.at(s.zero.Add(sent)), a.Claim.Claim)
+		ctx := s.deadlines.at(s.zero.Add(sent))
+		if a.isFirst && s.rivals != nil {
+			ctx = context.WithValue(ctx, rivalsKey{}, s.rivals)
+		}
+		answer, err = send(ctx, a.Claim.Claim)
 		answer.Outcome = unknownUnlessFailed(answer.Outcome, err)
 	} else {
 		answer, err = s.sendAmidFaults(admitted, a, send)

@@ -36,7 +36,7 @@ func (w *waves) sendAll(sending context.Context) (err error) {
 	}
 	for wave := range w.Plan.Waves(pause) {
 		start := cmp.Or(w.resume.At, time.Now()).Add(wave.Delay)
-		if wave.Scheduled {
+		if wave.Manner == plan.OnSchedule {
 			w.sendOnSchedule(sending, wave, start)
 		} else {
 			w.sendTogether(sending, wave, start)
@@ -48,7 +48,7 @@ func (w *waves) sendAll(sending context.Context) (err error) {
 // sendTogether keeps the clients busy, and lets their first claims go at one instant.
 func (w *waves) sendTogether(sending context.Context, wave plan.Wave, start time.Time) {
 	clients := w.Concurrency
-	if wave.Serial {
+	if wave.Manner == plan.OneAtATime {
 		clients = 1
 	}
 	first, earlier, idleSince := wave.Count(clients), w.ended, w.lastEnd
@@ -56,6 +56,10 @@ func (w *waves) sendTogether(sending context.Context, wave plan.Wave, start time
 		return
 	}
 	w.gate, w.gateAfterSteps = newGate(first, start), newGate(first, time.Time{})
+	w.rivals = nil
+	if wave.Manner == plan.AsRivals && first > 1 && w.Spread == 0 {
+		w.rivals = newRivals(first)
+	}
 
 	w.record(pool.Run(sending, clients, func(yield func(*arrival) bool) {
 		turn := earlier

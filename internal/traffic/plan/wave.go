@@ -11,11 +11,21 @@ import (
 // takingTurns is how many users at a time share out their clicks, where those need not overlap.
 const takingTurns = 4
 
-// Wave is claims that are released together, once those of the wave before have ended.
+// Manner is how a wave's claims go out.
+type Manner int
+
+// The manners.
+const (
+	Together Manner = iota
+	AsRivals        // together, and as close as the target can make them
+	OneAtATime
+	OnSchedule
+)
+
+// Wave is claims that go out once those of the wave before have ended.
 type Wave struct {
-	Serial    bool          // they go one at a time instead
-	Scheduled bool          // they arrive on the plan's schedule instead
-	Delay     time.Duration // comes before it, to let a busy service recover
+	Manner Manner
+	Delay  time.Duration // comes before it, to let a busy service recover
 
 	plan    *Plan
 	openers int64

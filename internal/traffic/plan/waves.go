@@ -38,8 +38,8 @@ func (p Plan) Waves(pause Pause) iter.Seq[Wave] {
 		s.next = Wave{plan: &p, openers: p.openers()}
 
 		together, alone := s.lots[0].opening(s.next.openers)
-		s.send(together, false)
-		s.send(alone, true)
+		s.send(together, AsRivals)
+		s.send(alone, OneAtATime)
 
 		s.pausing = s.pausing && p.Schedule == nil
 		if p.HasStock() {
@@ -48,8 +48,10 @@ func (p Plan) Waves(pause Pause) iter.Seq[Wave] {
 		for _, l := range s.lots {
 			s.next.blocks = append(s.next.blocks, l.rest()...)
 		}
-		s.next.Scheduled = p.Schedule != nil
-		if !s.over && (len(s.next.blocks) > 0 || s.next.Scheduled) {
+		if p.Schedule != nil {
+			s.next.Manner = OnSchedule
+		}
+		if !s.over && (len(s.next.blocks) > 0 || p.Schedule != nil) {
 			yield(s.next)
 		}
 	}
@@ -69,7 +71,7 @@ type sale struct {
 }
 
 // send makes the blocks a wave, and learns what they took.
-func (s *sale) send(blocks []block, serial bool) {
+func (s *sale) send(blocks []block, manner Manner) {
 	s.next.blocks = append(s.next.blocks, blocks...)
 	if len(blocks) == 0 || s.over {
 		return
@@ -81,7 +83,7 @@ func (s *sale) send(blocks []block, serial bool) {
 		return
 	}
 
-	s.next.Serial = serial
+	s.next.Manner = manner
 	wave := s.next
 	s.next = Wave{plan: wave.plan, openers: wave.openers, firstID: wave.firstID + sizeOf(wave.blocks)}
 	if !s.yield(wave) || s.next.firstID == s.Claims && s.Schedule == nil {
@@ -110,13 +112,14 @@ func (s *sale) sellOut() {
 		if blocks == nil {
 			blocks = s.fromEachLot((*lot).askTooMuch)
 		}
+		manner := Together
 		if blocks == nil {
-			blocks = s.fromEachLot(func(l *lot) []block { return l.crowd(crowd) })
+			blocks, manner = s.fromEachLot(func(l *lot) []block { return l.crowd(crowd) }), AsRivals
 		}
 		if blocks == nil || s.over {
 			return
 		}
-		s.send(blocks, false)
+		s.send(blocks, manner)
 	}
 }
 
