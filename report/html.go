@@ -23,7 +23,7 @@ var htmlStyle string
 // HTML writes one page that needs no script and no network.
 func HTML(w io.Writer, r *Report) error {
 	t, err := template.New("html.tmpl").Funcs(template.FuncMap{
-		"gateWord": gateWord, "gateName": gateName, "replyText": replyText, "outcomeWords": outcomeWords,
+		"gateWord": gateWord, "gateName": gateName, "replyText": replyText, "outcomeWords": outcomeWords, "cancelWords": cancelWords,
 		"comma": humanize.Comma,
 	}).ParseFS(htmlTemplates, "*.tmpl")
 	if err != nil {

@@ -110,5 +110,8 @@ func (md *markdown) findings(res Result) {
 	for _, reply := range res.Replies {
 		rows = append(rows, []string{reply.Outcome.String(), humanize.Comma(reply.Count), replyText(reply)})
 	}
+	for _, reply := range res.CancelReplies {
+		rows = append(rows, []string{cancelWords(reply.Outcome), humanize.Comma(reply.Count), replyText(reply)})
+	}
 	md.table(rows)
 }

@@ -111,12 +111,13 @@ type Settings struct {
 	LockTTLMS  float64  `json:"lock_ttl_ms,omitempty"`      // unless it is the default
 
 	// A plain sale has none of these.
-	StockByItem map[string]int64 `json:"stock_by_item,omitempty"` // Stock is their sum
-	Limit       int64            `json:"limit,omitempty"`         // if it is above 1
-	Quantity    *Quantity        `json:"quantity,omitempty"`
-	Cancel      *Cancel          `json:"cancel,omitempty"`
-	Unique      bool             `json:"unique,omitempty"`
-	Invariants  bool             `json:"invariants,omitempty"`
+	StockByItem  map[string]int64 `json:"stock_by_item,omitempty"` // Stock is their sum
+	Limit        int64            `json:"limit,omitempty"`         // if it is above 1
+	Quantity     *Quantity        `json:"quantity,omitempty"`
+	Cancel       *Cancel          `json:"cancel,omitempty"`
+	GrantedUnits bool             `json:"granted_units,omitempty"`
+	Unique       bool             `json:"unique,omitempty"`
+	Invariants   bool             `json:"invariants,omitempty"`
 }
 
 // Skipped is a strategy that was chosen and not run.
@@ -158,8 +159,9 @@ type Result struct {
 	Explain        string       `json:"explain"` // the command that shows how a built-in strategy breaks
 	Errors         []ErrorGroup `json:"errors"`
 	Replies        []Reply      `json:"replies"`
-	Steps          []Step       `json:"steps,omitempty"` // of a journey
-	Items          []Item       `json:"items,omitempty"` // in alphabetical order
+	CancelReplies  []Reply      `json:"cancel_replies,omitempty"` // granted if the cancel was done
+	Steps          []Step       `json:"steps,omitempty"`          // of a journey
+	Items          []Item       `json:"items,omitempty"`          // in alphabetical order
 	Notes          []string     `json:"notes"`
 	Histogram      Histogram    `json:"histogram"` // of granted and refused claims
 	Rounds         []Round      `json:"rounds"`

@@ -22,8 +22,25 @@ func (p *page) replies(res Result) {
 	width := max(len("replies"), len(humanize.Comma(res.Claims)))
 	p.line("")
 	p.line(fmt.Sprintf("%-17s %*s", "counted as", width, "replies"))
+	p.replyRows(res.Replies, scenarios.Outcome.String, width)
+	p.replyRows(res.CancelReplies, cancelWords, width)
+}
+
+// cancelWords names what came of a cancel's click.
+func cancelWords(outcome scenarios.Outcome) string {
+	switch outcome {
+	case scenarios.Granted:
+		return "cancel done"
+	case scenarios.Failed:
+		return "cancel not done"
+	default:
+		return "cancel unknown"
+	}
+}
+
+func (p *page) replyRows(all []Reply, nameOf func(scenarios.Outcome) string, width int) {
 	for _, outcome := range scenarios.Outcomes() {
-		replies := slices.DeleteFunc(slices.Clone(res.Replies), func(r Reply) bool { return r.Outcome != outcome })
+		replies := slices.DeleteFunc(slices.Clone(all), func(r Reply) bool { return r.Outcome != outcome })
 		if len(replies) > repliesShown+1 {
 			rest := Reply{Text: "(other replies)"}
 			for _, r := range replies[repliesShown:] {
@@ -31,7 +48,7 @@ func (p *page) replies(res Result) {
 			}
 			replies = append(replies[:repliesShown], rest)
 		}
-		name, shared := outcome.String(), sharedStart(replies)
+		name, shared := nameOf(outcome), sharedStart(replies)
 		for _, r := range replies {
 			if rest, ok := strings.CutPrefix(r.Text, shared); ok && shared != "" {
 				r.Text = "…" + rest

@@ -28,6 +28,9 @@ type Record struct {
 	End     time.Duration `json:"end_ns"`
 	Outcome Outcome       `json:"outcome"`
 
+	// Withheld is the units that a grant did not give, of those asked for. Its Quantity is then what it gave.
+	Withheld int64 `json:"withheld,omitempty"`
+
 	// Reserved is true if a step may have set stock aside for the claim, as in a cart.
 	Reserved bool `json:"reserved,omitempty"`
 
@@ -51,6 +54,9 @@ type Record struct {
 	// Unique is what a grant must not share, such as its seat. Several are on a line each.
 	Unique string `json:"-"`
 }
+
+// Asked is the units that the claim asked for.
+func (r Record) Asked() int64 { return r.Units() + r.Withheld }
 
 // Role is a claim's part in the tests that seckill plans.
 type Role uint8

@@ -62,15 +62,15 @@ func (f functions) granted(ctx context.Context, c scenarios.Claim) load.Answer {
 		return answer
 	}
 
-	answer.Cancel = func(ctx context.Context) (scenarios.Outcome, error) {
+	answer.Cancel = func(ctx context.Context) (load.Answer, error) {
 		done, err := f.sale.Cancel(ctx, c)
 		switch {
 		case err != nil:
-			return scenarios.Unknown, err
+			return load.Answer{}, err
 		case !done:
-			return scenarios.Failed, errors.New("it returned false")
+			return load.Answer{Outcome: scenarios.Failed}, errors.New("it returned false")
 		}
-		return scenarios.Granted, nil
+		return load.Answer{Outcome: scenarios.Granted}, nil
 	}
 	return answer
 }

@@ -25,6 +25,11 @@ func received(t *testing.T, script, stdin string) []string {
 		body, _ := io.ReadAll(r.Body)
 		r.Header.Del("User-Agent")
 		r.Header.Del("Content-Length")
+		r.Header.Del("Expect")
+		if kind, boundary, isForm := strings.Cut(r.Header.Get("Content-Type"), "; boundary="); isForm {
+			r.Header.Set("Content-Type", kind)
+			body = []byte(strings.ReplaceAll(string(body), boundary, "BOUNDARY"))
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		requests = append(requests, fmt.Sprintf("%s %s %q %q\n", r.Method, r.RequestURI, r.Header, body))
@@ -59,6 +64,42 @@ curl "$HOST/g" -u 'me:p w' -b 'a=1; b=2' --json '{"a":
 		SERVICE_COOKIE='a=1; b=2' SERVICE_PASSWORD='p w' seckill probe --config c.yaml --stock=5`, commands)
 	if len(want) != 7 || !slices.Equal(got, slices.Concat(want, want)) {
 		t.Errorf("curl sent\n%s\nand seckill, in two clicks,\n%s", want, got)
+	}
+}
+
+func TestInitCarriesFormsFilesAndEncodedSecrets(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "bash", "curl")
+	const files = `printf 'a=1\r\n&b=2\n' > form.txt; printf '{\n"a": 1\n}\n' > a.json; printf '\x89\0{{a}}\r\n' > 'p q.png'; echo '<p>' > p.html
+export NOTE='@form.txt;type=a/b "c" \ d&e'
+`
+	const commands = `
+curl "$HOST/a" --data-urlencode 'password=a b&c' -d x=1 --data-urlencode "note=$NOTE" --data-urlencode '=é +'
+curl -G "$HOST/b" --data-urlencode 'password=a b&c' --data-urlencode 'q=1 2'
+curl "$HOST/c" --data-binary @form.txt
+curl "$HOST/d" -d @form.txt
+curl "$HOST/e" -d @a.json -H 'Content-Type: application/json'
+curl "$HOST/f" --json @a.json
+curl "$HOST/g" -T a.json
+curl "$HOST/h/?a=1" -T 'p q.png' -H 'Content-Type: image/png'
+curl "$HOST/i/j/../k/./l%2Fm" --url-query 'a=b c' --url-query '+d=e%20f' -r 0-9
+curl "$HOST/j/../k" --path-as-is
+curl "$HOST/k" -F 'a= b c ' -F 'b="x;\"y\""' -F 'c={"a":1};type=application/json;charset=utf-8' -F 'd"=' -F 'e=x;filename=x.html' -F 'f=x;filename=y'
+curl "$HOST/l" -F 'a=@p q.png' -F 'b=@"form.txt";filename=z.pdf' -F c=@a.json -F 'd=<form.txt' -F 'e=<p.html' -F 'f=@a.json;type=a/b;filename="a;b"' -F g=@form.txt
+curl "$HOST/m" -XPUT -F a=1 -H 'Content-Type: multipart/mixed'
+curl "$HOST/n" --form-string "note=$NOTE" --form-string 'a=@b;c' -F 'password=a b&c' -H 'Content-Type: multipart/form-data'
+`
+	want := received(t, files+commands, "")
+	got := received(t, files+`seckill init --from-curl=- > c.yaml
+		if grep 'b&c\|b%26c' c.yaml; then exit 1; fi
+		SERVICE_PASSWORD='a b&c' seckill probe --config c.yaml --stock=5`, commands)
+	if len(want) != strings.Count(commands, "curl") || len(got) != 2*len(want) {
+		t.Fatalf("curl sent %d requests, and seckill %d in two clicks", len(want), len(got))
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			t.Errorf("curl sent\n%sand seckill\n%s", want[i], got[i])
+		}
 	}
 }
 

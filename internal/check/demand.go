@@ -37,7 +37,7 @@ func newDemand() demand {
 
 func (d *demand) add(r *scenarios.Record, sale *Terms) {
 	d.addUser(r.User)
-	d.Largest = max(d.Largest, r.Units())
+	d.Largest = max(d.Largest, r.Asked())
 	if r.Outcome == scenarios.SoldOut || r.Outcome == scenarios.Refused || r.Outcome == scenarios.Queued {
 		d.addUnmet(r, sale)
 	}

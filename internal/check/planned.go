@@ -25,12 +25,12 @@ func (s *shelf) testPlanned(h holdings, tested *Tested) {
 		}
 		surelyLeft, mostLeft := stock.leftFor(r)
 		held := heldBefore(own[r.User], r)
-		isPastLimit := s.sale.HasLimit() && held+r.Units() > s.sale.Allowance()
+		isPastLimit := s.sale.HasLimit() && held+r.Asked() > s.sale.Allowance()
 		switch {
-		case isPastLimit && (!s.sale.HasStock() || surelyLeft >= r.Units()):
+		case isPastLimit && (!s.sale.HasStock() || surelyLeft >= r.Asked()):
 			tested.LaterRepeat = tested.LaterRepeat || held > 0
 			tested.Straddled = tested.Straddled || held < s.sale.Allowance()
-		case !isPastLimit && s.sale.HasStock() && surelyLeft > 0 && mostLeft < r.Units():
+		case !isPastLimit && s.sale.HasStock() && surelyLeft > 0 && mostLeft < r.Asked():
 			tested.MetARemainder = true
 		}
 	}
@@ -60,7 +60,7 @@ func (l stockLevels) leftFor(r scenarios.Record) (least, most int64) {
 func (s *shelf) lastCouponWasRaced(h holdings, stock stockLevels) bool {
 	isForTheLast := func(r scenarios.Record) bool {
 		_, mostLeft := stock.leftFor(r)
-		return r.Role == scenarios.InCrowd && mostLeft < 2*r.Units()
+		return r.Role == scenarios.InCrowd && mostLeft < 2*r.Asked()
 	}
 	for _, winner := range h.grants {
 		if winner.Role != scenarios.InCrowd || !isForTheLast(winner) {

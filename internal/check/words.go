@@ -19,7 +19,10 @@ func name(r scenarios.Record) string {
 	if r.User != "" {
 		about = append(about, "user "+r.User)
 	}
-	if r.Units() > 1 {
+	switch {
+	case r.Withheld > 0:
+		about = append(about, humanize.Comma(r.Units())+" of "+humanize.Comma(r.Asked())+" units")
+	case r.Units() > 1:
 		about = append(about, humanize.Comma(r.Units())+" units")
 	}
 	if about == nil {

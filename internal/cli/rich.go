@@ -135,7 +135,7 @@ func (o *Options) resolveRules(r *spec.Run) (err error) {
 
 	r.Limit, r.Unique, r.Invariants = limit.in(o), o.has(unique.row), o.has(invariants.row)
 	if o.has(urls.row) {
-		r.Cancel = cancel.in(o).Cancelling
+		r.Cancel, r.Partial = cancel.in(o).Cancelling, o.has(grantedUnits.row)
 	}
 	if o.has(quantity.row) {
 		r.Quantity, err = parseQuantity(quantity.in(o))

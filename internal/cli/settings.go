@@ -62,6 +62,9 @@ var (
 		compared: func(s report.Settings) string {
 			return spec.Range(*cmp.Or(s.Quantity, &report.Quantity{Least: 1, Most: 1})).String()
 		}}, "")
+	grantedUnits = text(row{name: "granted-units", group: saleGroup, scope: onService, needs: []string{"quantity"},
+		help:     "the `field` of a grant, such as json.paid, with the units that it gave, if that may be fewer",
+		compared: func(s report.Settings) string { return fmt.Sprint(s.GrantedUnits) }}, "")
 	unique = text(row{name: "unique", group: saleGroup, scope: onOwnCode,
 		help:     "no two grants of an item may share this `field` of the reply, such as json.seat",
 		compared: func(s report.Settings) string { return fmt.Sprint(s.Unique) }}, "")

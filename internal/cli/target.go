@@ -98,7 +98,7 @@ func (o *Options) resolveService(r *spec.Run) error {
 		URLs: urls.in(o), Login: login.in(o), Before: before.in(o), Cancel: cancel.in(o).step,
 		Compressed: compressed.in(o), Resolve: resolve.in(o), Insecure: insecure.in(o), CookieJar: spec.CookieJar(cookieJar.in(o)),
 		UsersFile: usersFile.in(o), UsersColumns: usersColumns.in(o), PublicColumns: publicColumns.in(o),
-		Commands: o.commands(), Replies: o.replies(), PollURL: pollURL.in(o), GrantID: grantID.in(o),
+		Commands: o.commands(), Replies: o.replies(), PollURL: pollURL.in(o), GrantID: grantID.in(o), GrantedUnits: grantedUnits.in(o),
 		Proxies: proxies.in(o), Start: start.in(o),
 	}
 	for _, route := range s.Proxies {

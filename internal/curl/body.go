@@ -12,6 +12,8 @@ import (
 // fieldFromFile is name@file, for --data-urlencode.
 var fieldFromFile = regexp.MustCompile(`^[^=]*@[^=]*$`)
 
+const inItsFile = "the body stays in its file, which init has not checked for secrets"
+
 func (s *source) addData(r *request, o option) error {
 	text, line := o.value.Text, o.value.line
 	r.Data.line = cmp.Or(r.Data.line, line)
@@ -20,16 +22,16 @@ func (s *source) addData(r *request, o option) error {
 	case o.name == "data-urlencode" && fieldFromFile.MatchString(text):
 		return s.fail(line, "%s with a file cannot be carried over; write the field out", o.typed)
 	case o.name == "data-urlencode":
-		if strings.Contains(text, "${") {
-			s.note(line, "a variable is sent as it is, so percent-encode its value as %s would", o.typed)
-		}
-		r.data = append(r.data, encodeField(text))
+		r.data = append(r.data, r.encodeField(text))
 	case o.name != "data-raw" && strings.HasPrefix(text, "@"):
 		if text == "@-" || r.DataFile != "" {
 			return s.fail(line, "%s cannot be carried over here; put the whole body in one file", o.typed)
 		}
-		r.DataFile = text
-		s.note(line, "the body stays in its file, which init has not checked for secrets")
+		r.DataFile, r.DataKey = text, "data-ascii"
+		if o.name == "data-binary" || o.name == "json" {
+			r.DataKey = "data-binary"
+		}
+		s.note(line, inItsFile)
 	case o.name == "json" && len(r.data) > 0: // curl puts no & before these
 		r.data[len(r.data)-1] += text
 	default:
@@ -38,8 +40,22 @@ func (s *source) addData(r *request, o option) error {
 	return nil
 }
 
+// addQuery reads --url-query, which is --data-urlencode for the URL. After a +, its text stays as it is.
+func (s *source) addQuery(r *request, o option) error {
+	text, isEncoded := strings.CutPrefix(o.value.Text, "+")
+	switch {
+	case isEncoded:
+		r.query = append(r.query, text)
+	case fieldFromFile.MatchString(text):
+		return s.fail(o.value.line, "%s with a file cannot be carried over; write the field out", o.typed)
+	default:
+		r.query = append(r.query, r.encodeField(text))
+	}
+	return nil
+}
+
 // encodeField reads name=content, =content or content.
-func encodeField(text string) string {
+func (r *request) encodeField(text string) string {
 	name, content, named := strings.Cut(text, "=")
 	if !named {
 		name, content = "", text
@@ -47,11 +63,22 @@ func encodeField(text string) string {
 	if name != "" {
 		name += "="
 	}
-	return name + mapLiterals(content, percentEncode)
+	content = mapLiterals(content, percentEncode)
+	r.encoded = append(r.encoded, content)
+	return name + reference.ReplaceAllStringFunc(content, encodeVariable)
 }
+
+const formType = "application/x-www-form-urlencoded"
 
 // settleBody joins the data, and adds the headers that curl would.
 func (r *request) settleBody() {
+	if r.query != nil && (!r.get || r.data == nil) { // the data of -G takes its place
+		r.URL.Text = withQuery(r.URL.Text, strings.Join(r.query, "&"))
+	}
+	if r.upload.Text != "" {
+		r.settleUpload()
+		return
+	}
 	if len(r.data) == 0 && r.DataFile == "" {
 		return
 	}
@@ -67,7 +94,13 @@ func (r *request) settleBody() {
 		r.addDefault("Content-Type", "application/json")
 		r.addDefault("Accept", "application/json")
 	case data == "" || startsAsJSON(data): // seckill's default would differ from curl's
-		r.addDefault("Content-Type", "application/x-www-form-urlencoded")
+		r.addDefault("Content-Type", formType)
+	}
+
+	// The usual key sends a form as -d does.
+	isForm := func(header word) bool { return strings.EqualFold(header.Text, "Content-Type: "+formType) }
+	if r.DataKey == "data-ascii" && slices.ContainsFunc(r.Headers, isForm) {
+		r.DataKey = "data"
 	}
 }
 
@@ -90,10 +123,20 @@ func (r *request) addDefault(name, value string) {
 		return strings.EqualFold(strings.TrimSuffix(typed, ";"), name)
 	})
 	if !given {
-		r.Headers = append(r.Headers, word{name + ": " + value, r.Data.line})
+		r.Headers = append(r.Headers, word{strings.TrimSpace(name + ": " + value), r.Data.line})
 	}
 }
 
 func percentEncode(literal string) string {
-	return strings.ReplaceAll(url.QueryEscape(strings.ReplaceAll(literal, "$${", "${")), "+", "%20")
+	return url.QueryEscape(strings.ReplaceAll(literal, "$${", "${"))
+}
+
+const encoding = "|urlencode"
+
+// encodeVariable has the config encode a variable's value. A placeholder is escaped anyway.
+func encodeVariable(written string) string {
+	if !strings.HasPrefix(written, "${") {
+		return written
+	}
+	return strings.TrimSuffix(written, "}") + encoding + "}"
 }

@@ -43,6 +43,9 @@ func Convert(name, text string) (Draft, error) {
 	p := page{Before: requests[:last], Claim: requests[last]}
 	p.Variables = hideSecrets(src, requests)
 	p.gatherConnection(src, requests)
+	if err := p.gatherCertificate(src, requests); err != nil {
+		return Draft{}, err
+	}
 	p.Notes = src.notes
 	config, err := p.render()
 	return Draft{Config: config, Notes: p.Notes, Variables: p.Variables}, err

@@ -132,11 +132,9 @@ func TestSecretsAreNamedAndNeverShown(t *testing.T) {
 func TestWhatIsLeftOutIsNamedWithItsLine(t *testing.T) {
 	for rest, want := range map[string]string{
 		`-sL`:              "-L is not carried over",
-		`-F a=b`:           "-F is not carried over; the request has no body",
 		`--proxy http://p`: "--proxy is not carried over",
 		`--tlsv1.2`:        "--tlsv1.2 is not carried over",
 		`-b jar.txt`:       "-b is not carried over",
-		`-H @headers`:      "-H is not carried over",
 		`| jq .`:           "the command after | is not carried over",
 		`-d 'a={{b}}'`:     "seckill takes each {{name}} here for a placeholder",
 		`-d $'a=\'^&b=1'`:  "^& is kept",
@@ -173,8 +171,17 @@ func TestWhatCannotBeReadIsRefusedWithItsLine(t *testing.T) {
 		"curl h -u me":                            "no password",
 		"curl h -H":                               "-H has no value",
 		"curl 'h/a\nb'":                           "line break",
-		"curl -k":                                 "no URL",
-		"curl wss://h":                            "only http",
+		`curl "http://h/?q=a^%^20b" --data-raw "^{^\^"n^\^":1^}"`: "Windows cmd",
+		`curl "http://h/?a=1^&b=2"`:                               "Windows cmd",
+		`curl "http://h" --data-raw "{""n"":1}"`:                  "Windows cmd",
+		"curl h -H @headers":                                      "write its headers out",
+		"curl h -u a:b --digest":                                  "--digest changes the request",
+		"curl h -F a=b -d c":                                      "two kinds of body",
+		"curl h -F 'a=b;c'":                                       "double quotes",
+		"curl h -T -":                                             "one file",
+		"curl h --cert me.p12:hunter2":                            "with a password",
+		"curl -k":                                                 "no URL",
+		"curl wss://h":                                            "only http",
 	} {
 		_, err := Convert("in", "curl first\n"+text)
 		if err == nil || !strings.HasPrefix(err.Error(), "in:2:") || !strings.Contains(err.Error(), want) {

@@ -15,7 +15,7 @@ type option struct {
 var longNames = map[rune]string{
 	'A': "user-agent", 'b': "cookie", 'c': "cookie-jar", 'C': "continue-at", 'd': "data", 'D': "dump-header",
 	'e': "referer", 'E': "cert", 'f': "fail", 'F': "form", 'g': "globoff", 'G': "get", 'H': "header", 'i': "include",
-	'I': "head", 'k': "insecure", 'K': "config", 'L': "location", 'm': "max-time", 'N': "no-buffer", 'o': "output",
+	'I': "head", 'k': "insecure", 'K': "config", 'L': "location", 'm': "max-time", 'n': "netrc", 'N': "no-buffer", 'o': "output",
 	'O': "remote-name", 'P': "ftp-port", 'Q': "quote", 'r': "range", 's': "silent", 'S': "show-error",
 	't': "telnet-option", 'T': "upload-file", 'u': "user", 'U': "proxy-user", 'v': "verbose", 'w': "write-out",
 	'x': "proxy", 'X': "request", 'y': "speed-time", 'Y': "speed-limit", 'z': "time-cond", '#': "progress-bar",
@@ -23,16 +23,20 @@ var longNames = map[rune]string{
 }
 
 var (
-	withValue = strings.Fields(`cacert cert config connect-timeout connect-to continue-at cookie cookie-jar data
-		data-ascii data-binary data-raw data-urlencode doh-url dump-header form form-string ftp-port header json key
+	withValue = strings.Fields(`cacert cert cert-type config connect-timeout connect-to continue-at cookie cookie-jar data
+		data-ascii data-binary data-raw data-urlencode doh-url dump-header form form-string ftp-port header json key key-type
 		max-time oauth2-bearer output preproxy proxy proxy-user quote range referer request resolve retry speed-limit
-		speed-time telnet-option time-cond upload-file url user user-agent write-out`)
+		speed-time telnet-option time-cond upload-file url url-query user user-agent write-out`)
 
-	withoutValue = strings.Fields(`compressed get globoff head http2 insecure location next`)
+	withoutValue = strings.Fields(`compressed get globoff head http2 insecure location next path-as-is`)
 
 	// withoutEffect change only what curl prints, or ask for what seckill does anyway.
 	withoutEffect = strings.Fields(`basic dump-header fail fail-with-body http1.1 include no-buffer no-progress-meter
-		output path-as-is progress-bar remote-name show-error silent verbose write-out`)
+		output progress-bar remote-name show-error silent verbose write-out`)
+
+	// unsupported change what curl sends, or where to, in a way that a config cannot say.
+	unsupported = strings.Fields(`abstract-unix-socket anyauth aws-sigv4 config continue-at crlf digest etag-compare form-escape
+		negotiate netrc netrc-file netrc-optional ntlm pass request-target time-cond tr-encoding unix-socket variable`)
 )
 
 // options returns a command's options in order. A bare word is a url.
@@ -96,16 +100,12 @@ func takesValue(o option, rest []word) bool {
 
 // instead says what to do about an option that is not carried over, where there is something to say.
 var instead = map[string]string{
-	"location":    "seckill follows no redirect, so test header.location in a condition",
-	"form":        "the request has no body without it; give the fields as data-raw",
-	"form-string": "the request has no body without it; give the fields as data-raw",
-	"upload-file": "the request has no body without it; give the file as data",
-	"cookie-jar":  "with steps, each user has a cookie jar anyway",
-	"max-time":    "the key timeout limits each claim",
-	"proxy":       "seckill uses no proxy",
-	"http2":       "seckill speaks HTTP/1.1",
-	"cert":        "seckill sends no client certificate",
-	"connect-to":  "the key resolve sends a host's requests to another address",
+	"location":   "seckill follows no redirect, so test header.location in a condition",
+	"cookie-jar": "with steps, each user has a cookie jar anyway",
+	"max-time":   "the key timeout limits each claim",
+	"proxy":      "seckill uses no proxy",
+	"http2":      "seckill speaks HTTP/1.1",
+	"connect-to": "the key resolve sends a host's requests to another address",
 }
 
 func (s *source) leaveOut(o option, advice string) {

@@ -20,7 +20,7 @@ type page struct {
 	Claim  *request
 
 	Insecure, Compressed bool
-	CACert               string
+	CACert, Cert, Key    string
 	Resolve              []string
 
 	Variables, Notes []string
@@ -48,6 +48,25 @@ func (p *page) gatherConnection(src *source, requests []*request) {
 			src.note(r.URL.line, "another command's --insecure now applies to this request too")
 		}
 	}
+}
+
+// gatherCertificate takes the one client certificate that a config can have.
+func (p *page) gatherCertificate(src *source, requests []*request) error {
+	for _, r := range requests {
+		switch {
+		case r.cert.Text == "":
+		case p.Cert == "":
+			p.Cert, p.Key = r.cert.Text, r.key.Text
+		case p.Cert != r.cert.Text || p.Key != r.key.Text:
+			return src.fail(r.cert.line, "this is a second client certificate, and a config has one for all its requests")
+		}
+	}
+	for _, r := range requests {
+		if p.Cert != "" && r.cert.Text == "" {
+			src.note(r.URL.line, "another command's --cert now applies to this request too")
+		}
+	}
+	return nil
 }
 
 func (p page) render() (string, error) {

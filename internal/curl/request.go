@@ -18,16 +18,20 @@ type request struct {
 	User     word   // name:password
 	Data     word
 	DataFile string // with its @
+	DataKey  string // the key that sends that file as curl does
+	Form     []*field
 
 	insecure, compressed bool
-	caCert               word
+	caCert, cert, key    word
 	resolve              []word
 
 	// These only shape the fields above.
-	impliedMethod        string
-	data                 []string
-	cookies              []word
-	isJSON, get, globOff bool
+	impliedMethod                  string
+	data, query                    []string
+	encoded                        []string // the values that curl would percent-encode, as it sends them
+	upload                         word
+	cookies                        []word
+	isJSON, get, globOff, pathAsIs bool
 }
 
 // request reads one command, whose first word is curl.
@@ -47,6 +51,10 @@ func (s *source) request(command []word) (*request, error) {
 	}
 	if r.DataFile != "" && (len(r.data) > 0 || r.get) {
 		return nil, s.fail(r.Data.line, "a file must be the whole body; put all the data in it, or none")
+	}
+	hasData := r.Data.line > 0
+	if hasData && r.Form != nil || r.upload.Text != "" && (hasData || r.Form != nil) {
+		return nil, s.fail(command[0].line, "this command has two kinds of body; keep one of -d, -F and -T")
 	}
 	if err := s.settleURL(r); err != nil {
 		return nil, err
@@ -73,8 +81,7 @@ func (s *source) apply(r *request, o option) error {
 		r.impliedMethod = http.MethodHead
 	case "header":
 		if strings.HasPrefix(text, "@") {
-			s.leaveOut(o, "its headers are in a file; list them under header")
-			break
+			return s.fail(line, "%s with a file cannot be carried over; write its headers out", o.typed)
 		}
 		r.Headers = append(r.Headers, o.value)
 	case "user-agent":
@@ -110,8 +117,37 @@ func (s *source) apply(r *request, o option) error {
 		r.resolve = append(r.resolve, o.value)
 	case "form", "form-string":
 		r.impliedMethod = http.MethodPost
-		s.leaveOut(o, instead[o.name])
+		return s.addField(r, o)
+	case "upload-file":
+		if r.upload.Text != "" || text == "-" || text == "." || globPattern.MatchString(" "+reference.ReplaceAllString(text, "")) {
+			return s.fail(line, "%s can be carried over with the name of one file only", o.typed)
+		}
+		r.upload = o.value
+		s.note(line, inItsFile)
+	case "url-query":
+		return s.addQuery(r, o)
+	case "range":
+		if !strings.Contains(text, "-") {
+			text += "-"
+		}
+		r.Headers = append(r.Headers, word{"Range: bytes=" + text, line})
+	case "path-as-is":
+		r.pathAsIs = true
+	case "cert":
+		if withPassword.MatchString(text) {
+			return s.fail(line, "%s with a password cannot be carried over; give a PEM file whose key is not encrypted", o.typed)
+		}
+		r.cert = o.value
+	case "key":
+		r.key = o.value
+	case "cert-type", "key-type":
+		if !strings.EqualFold(text, "PEM") {
+			return s.fail(line, "%s must be PEM; convert the file with openssl", o.typed)
+		}
 	default:
+		if slices.Contains(unsupported, o.name) || strings.HasPrefix(o.name, "expand-") {
+			return s.fail(line, "%.40s changes the request in a way that a config cannot; remove it, or write out what it sends", o.typed)
+		}
 		if !slices.Contains(withoutEffect, o.name) {
 			s.leaveOut(o, instead[o.name])
 		}
@@ -120,10 +156,17 @@ func (s *source) apply(r *request, o option) error {
 }
 
 var (
-	scheme      = regexp.MustCompile(`^(\w+)://`)
-	globEscape  = regexp.MustCompile(`\\([][{}])`)
-	globPattern = regexp.MustCompile(`[^\\](\[\w+-\w+(:\d+)?\]|\{[^{}\\]*\})`)
+	withPassword = regexp.MustCompile(`..:`) // the colon of C: is no separator
+	urlSite      = regexp.MustCompile(`^(\w+://)?[^/?#]*`)
+	scheme       = regexp.MustCompile(`^(\w+)://`)
+	globEscape   = regexp.MustCompile(`\\([][{}])`)
+	globPattern  = regexp.MustCompile(`[^\\](\[\w+-\w+(:\d+)?\]|\{[^{}\\]*\})`)
 )
+
+func splitURL(address string) (site, target string) {
+	site = urlSite.FindString(address)
+	return site, address[len(site):]
+}
 
 // settleURL undoes the \ that Chrome and Safari put before brackets, which curl would take for a range.
 func (s *source) settleURL(r *request) error {
@@ -133,6 +176,9 @@ func (s *source) settleURL(r *request) error {
 	}
 	if strings.ContainsAny(r.URL.Text, "\r\n") {
 		return s.fail(r.URL.line, "the URL has a line break in it; join its lines")
+	}
+	if site, target := splitURL(r.URL.Text); !r.pathAsIs && strings.Contains(target, "/.") {
+		r.URL.Text = site + wire.WithoutDots(target)
 	}
 	if r.globOff {
 		return nil
@@ -178,7 +224,11 @@ func (s *source) notePlaceholders(r *request) {
 
 // parts returns the texts that are sent.
 func (r *request) parts() []*word {
-	return slices.Concat([]*word{&r.URL, &r.User}, pointers(r.Headers), []*word{&r.Data})
+	parts := slices.Concat([]*word{&r.URL, &r.User}, pointers(r.Headers), []*word{&r.Data})
+	for _, f := range r.Form {
+		parts = append(parts, &f.value)
+	}
+	return parts
 }
 
 func pointers(words []word) []*word {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type secretTable struct {
 	taken     map[string]bool
 	repeats   map[string]int // of each name
 	described []string
+	encoded   []string // the values that curl would percent-encode, in the request at hand
 }
 
 // hideSecrets puts variables in the requests, and says what each stands for.
@@ -40,11 +42,17 @@ func hideSecrets(src *source, requests []*request) []string {
 		t.keepPasted(*part)
 	}
 	for _, r := range requests {
+		t.encoded = r.encoded
 		r.URL.Text = t.hideFields(r.URL)
+		t.encoded = nil
 		t.hideInUser(&r.User)
 		for i := range r.Headers {
 			t.hideInHeader(&r.Headers[i])
 		}
+		for _, f := range r.Form {
+			t.hideInField(f)
+		}
+		t.encoded = r.encoded
 		r.Data.Text = t.hideFields(r.Data)
 	}
 	echoes := t.echoes()
@@ -58,6 +66,7 @@ func hideSecrets(src *source, requests []*request) []string {
 func (t *secretTable) keepPasted(part word) {
 	for _, written := range reference.FindAllString(part.Text, -1) {
 		name, isVariable := strings.CutPrefix(strings.TrimSuffix(written, "}"), "${")
+		name = strings.TrimSuffix(name, encoding)
 		if isVariable && !t.taken[name] {
 			t.declare(name, "the shell variable", part.line)
 		}
@@ -75,10 +84,18 @@ func (t *secretTable) hide(value word, name, what string) string {
 		if strings.Trim(secret, " :;") == "" {
 			return secret
 		}
+		typed, err := url.QueryUnescape(secret)
+		isEncoded := err == nil && slices.ContainsFunc(t.encoded, func(value string) bool { return strings.Contains(value, secret) })
+		if isEncoded {
+			secret = typed
+		}
 		if t.variables[secret] == "" {
 			variable := t.freeName(name)
 			t.variables[secret] = "${" + variable + "}"
 			t.declare(variable, what, value.line)
+		}
+		if isEncoded {
+			return encodeVariable(t.variables[secret])
 		}
 		return t.variables[secret]
 	})
@@ -129,6 +146,16 @@ func (t *secretTable) hideInHeader(header *word) {
 	header.Text = name + ": " + value
 }
 
+// hideInField takes the whole of a value whose name marks it, whatever characters it has.
+func (t *secretTable) hideInField(f *field) {
+	found := redact.Find(url.QueryEscape(f.Name) + "=" + url.QueryEscape(withoutReferences(f.value.Text)))
+	if redact.NamesSecret(f.Name) && found != nil {
+		f.value.Text = t.hide(f.value, f.Name, "the value of "+f.Name)
+		return
+	}
+	f.value.Text = t.hideFields(f.value)
+}
+
 // hideCookies makes one variable of them all, unless the user has already set some apart.
 func (t *secretTable) hideCookies(cookies word) string {
 	if !reference.MatchString(cookies.Text) {
@@ -170,7 +197,7 @@ func (t *secretTable) echoes() *strings.Replacer {
 		// A plain word, such as the password "password", may also be a field's name.
 		isWord := strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == ""
 		if len(secret) >= shortestEcho && !isWord {
-			pairs = append(pairs, secret, t.variables[secret])
+			pairs = append(pairs, secret, t.variables[secret], url.QueryEscape(secret), encodeVariable(t.variables[secret]))
 		}
 	}
 	return strings.NewReplacer(pairs...)

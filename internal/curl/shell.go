@@ -19,7 +19,7 @@ var foreign = []struct {
 }{
 	{regexp.MustCompile("^\\s*(```|~~~)"), "this is a Markdown fence; keep only the lines between the fences"},
 	{
-		regexp.MustCompile(`^\s*curl(\.exe)? +(--url +)?\^"|^\s*curl[^']* \^\s*$`),
+		regexp.MustCompile(`^\s*curl(\.exe)? +(--url +)?\^"|^\s*curl[^']*(\^\s*$|"[^']*\^[][%&{}\\$#|<>]|"\[?\{"")`),
 		`this is quoted for Windows cmd; use the browser's "Copy as cURL (bash)" or "(POSIX)"`,
 	},
 	{

@@ -22,7 +22,7 @@ type word struct {
 
 var (
 	// reference matches a config's escape, a variable or a placeholder.
-	reference   = regexp.MustCompile(`\$\$\{|\$\{\w+\}|\{\{[^{}]*\}\}`)
+	reference   = regexp.MustCompile(`\$\$\{|\$\{\w+(?:\|urlencode)?\}|\{\{[^{}]*\}\}`)
 	placeholder = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 
 	// marked is a variable while its word is expanded. No shell word can hold a NUL.

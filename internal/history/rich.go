@@ -87,11 +87,11 @@ func (h *Header) parseRich(line []byte) error {
 
 // parseRich adds to a claim. If the line is a cancel, it returns the claim that it is of.
 func (r *Reader) parseRich(line []byte, record *scenarios.Record) (cancels *int64, _ error) {
-	f, err := fieldsOf(line, "lead_ns", "reserved", "item", "quantity", "unique", "cancels")
+	f, err := fieldsOf(line, "lead_ns", "reserved", "item", "quantity", "unique", "cancels", "granted_units")
 	if err != nil {
 		return nil, err
 	}
-	lead, reserved, item, quantity, unique, of := f[0], f[1], f[2], f[3], f[4], f[5]
+	lead, reserved, item, quantity, unique, of, granted := f[0], f[1], f[2], f[3], f[4], f[5], f[6]
 	if given(of) {
 		claim, err := whole("cancels", of)
 		return &claim, err
@@ -109,9 +109,26 @@ func (r *Reader) parseRich(line []byte, record *scenarios.Record) (cancels *int6
 	if given(quantity) {
 		record.Quantity, badQuantity = count("quantity", quantity, 1)
 	}
+	if given(granted) && record.Outcome == scenarios.Granted && badQuantity == nil {
+		badQuantity = keepGranted(record, granted)
+	}
 	record.Item, badItem = r.item(item)
 	record.Unique, badUnique = r.unique(unique)
 	return nil, cmp.Or(badLead, badReserved, badQuantity, badItem, badUnique)
+}
+
+// keepGranted makes a grant's quantity the units that it gave.
+func keepGranted(record *scenarios.Record, value gjson.Result) error {
+	asked := record.Units()
+	units, err := whole("granted_units", value)
+	switch {
+	case err != nil:
+		return err
+	case units < 1 || units > asked:
+		return fmt.Errorf("granted_units is %d; a grant gives from 1 to its quantity, which is %d", units, asked)
+	}
+	record.Quantity, record.Withheld = units, asked-units
+	return nil
 }
 
 func (r *Reader) item(value gjson.Result) (string, error) {

@@ -51,8 +51,11 @@ func (w *Writer) Add(r scenarios.Record) {
 	if r.Item != "" {
 		line = gjson.AppendJSONString(append(line, `,"item":`...), r.Item)
 	}
-	if r.Quantity > 1 {
-		line = strconv.AppendInt(append(line, `,"quantity":`...), r.Quantity, 10)
+	if r.Asked() > 1 {
+		line = strconv.AppendInt(append(line, `,"quantity":`...), r.Asked(), 10)
+	}
+	if r.Withheld > 0 {
+		line = strconv.AppendInt(append(line, `,"granted_units":`...), r.Units(), 10)
 	}
 	if r.Unique != "" {
 		separator := `,"unique":["`

@@ -21,6 +21,7 @@ type Meter struct {
 	Undecided   map[scenarios.Outcome]report.Histogram
 	ErrorGroups errorGroups
 	ReplyKinds  replyKinds
+	CancelKinds replyKinds
 	StepMeters  stepMeters
 }
 
@@ -28,7 +29,7 @@ type Meter struct {
 func NewMeter() *Meter {
 	return &Meter{
 		Decided: newHistogram(), Service: newHistogram(), Undecided: map[scenarios.Outcome]report.Histogram{},
-		ErrorGroups: errorGroups{}, ReplyKinds: replyKinds{}, StepMeters: stepMeters{},
+		ErrorGroups: errorGroups{}, ReplyKinds: replyKinds{}, CancelKinds: replyKinds{}, StepMeters: stepMeters{},
 	}
 }
 
@@ -50,6 +51,9 @@ func (m *Meter) Add(r *load.Ended, err error) {
 	if r.CancelFailure != nil {
 		m.ErrorGroups.add(errorOf(scenarios.Failed, r.CancelFailure))
 	}
+	for _, click := range r.CancelAnswers {
+		m.CancelKinds.add(click.Outcome, click.Reply)
+	}
 	if r.Reply != nil {
 		m.ReplyKinds.add(r.Outcome, r.Reply)
 	}
@@ -66,6 +70,9 @@ func (m *Meter) Errors() []ErrorGroup { return m.ErrorGroups.list() }
 
 // Replies is what the user's own code said, by outcome and commonest first.
 func (m *Meter) Replies() []report.Reply { return m.ReplyKinds.list() }
+
+// CancelReplies is the same for the clicks of cancels.
+func (m *Meter) CancelReplies() []report.Reply { return m.CancelKinds.list() }
 
 // Latency is the percentiles of the granted and refused claims, or nil without any.
 func (m *Meter) Latency() *report.Latency {
@@ -90,11 +97,8 @@ func timed(outcome scenarios.Outcome) bool { return outcome.Decided() || outcome
 
 // Mask hides secrets in the replies, once the last has come. One user's reply may hold another's.
 func (m *Meter) Mask(mask func(string) string) {
-	for _, k := range m.ReplyKinds {
-		if len(k.Samples) > 0 && !k.masked {
-			k.Samples, k.masked = []string{mask(k.text())}, true
-		}
-	}
+	m.ReplyKinds.mask(mask)
+	m.CancelKinds.mask(mask)
 }
 
 func (m *Meter) histogram(outcome scenarios.Outcome) *hdrhistogram.Histogram {
@@ -120,6 +124,7 @@ func (m *Meter) Merge(other *Meter) {
 		m.ErrorGroups.add(*group)
 	}
 	m.ReplyKinds.merge(other.ReplyKinds)
+	m.CancelKinds.merge(other.CancelKinds)
 }
 
 // Fill sets the figures that come from the clock. The rate leaves out the time that the sale was paused.

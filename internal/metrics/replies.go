@@ -57,6 +57,14 @@ func (kinds replyKinds) merge(others replyKinds) {
 	}
 }
 
+func (kinds replyKinds) mask(hide func(string) string) {
+	for _, k := range kinds {
+		if len(k.Samples) > 0 && !k.masked {
+			k.Samples, k.masked = []string{hide(k.text())}, true
+		}
+	}
+}
+
 // text has a * for each word that differs between the samples.
 func (k *replyKind) text() string {
 	if len(k.Samples) == 0 {

@@ -126,6 +126,9 @@ func (p *probe) claim(ctx context.Context, id int64) click {
 	case !p.last.Met:
 		reading += ", by default"
 	}
+	if ended.Withheld > 0 {
+		reading += fmt.Sprintf("; %d of the %d units", ended.Units(), ended.Asked())
+	}
 	if answer.Unique != "" {
 		reading += fmt.Sprintf("; unique is %.60q", p.owner.Session.Mask(answer.Unique))
 	}
@@ -140,8 +143,8 @@ func (p *probe) cancelFirst(ctx context.Context) {
 
 	p.line("\n", "Cancelling click 1")
 	began := p.now()
-	outcome, err := p.first.cancel(ctx)
-	p.owner.Log.Checker.AddCancel(check.Cancel{ID: 2, User: p.user(), Start: began, End: p.now(), Outcome: outcome})
+	answer, err := p.first.cancel(ctx)
+	p.owner.Log.Checker.AddCancel(check.Cancel{ID: 2, User: p.user(), Start: began, End: p.now(), Outcome: answer.Outcome})
 	p.cancelFailed = err != nil
 	if p.cancelFailed {
 		p.line("  ", "= not done: "+redact.Excerpt(err.Error()))

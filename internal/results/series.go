@@ -124,7 +124,7 @@ func (s *Series) result(advisor advice.Advisor) report.Result {
 		Status: verdict.Status, Unhealthy: verdict.Reason.Unhealthy(),
 		SerialControl: verdict.Reason == judge.Serial, Anonymous: verdict.Found.Anonymous,
 		Figures: figures(sum, verdict.Found), Witnesses: witnesses(verdict), Evidence: evidenceOf(verdict), Rounds: s.rounds,
-		Steps: sum.Meter.Steps(), Items: itemsOf(verdict.Found, sum.Terms().Rules),
+		CancelReplies: sum.Meter.CancelReplies(), Steps: sum.Meter.Steps(), Items: itemsOf(verdict.Found, sum.Terms().Rules),
 		Errors: []report.ErrorGroup{}, Replies: sum.Meter.Replies(), Histogram: sum.Meter.Decided,
 	}
 	for _, group := range sum.Meter.Errors() {

@@ -51,6 +51,7 @@ func scheduleOf(load spec.Load) *report.Schedule {
 // setRich leaves out what a plain sale has too, so that its report reads as it always has.
 func setRich(s *report.Settings, rich spec.Rich) {
 	s.StockByItem, s.Unique, s.Invariants = rich.Items, rich.Unique, rich.Invariants
+	s.GrantedUnits = rich.Partial
 	if rich.Allowance() > 1 {
 		s.Limit = rich.Limit
 	}
@@ -64,7 +65,7 @@ func setRich(s *report.Settings, rich spec.Rich) {
 
 func richOf(s report.Settings) spec.Rich {
 	return spec.Rich{
-		Items: s.StockByItem, Limit: s.Limit, Unique: s.Unique, Invariants: s.Invariants,
+		Items: s.StockByItem, Limit: s.Limit, Unique: s.Unique, Partial: s.GrantedUnits, Invariants: s.Invariants,
 		Quantity: spec.Range(*cmp.Or(s.Quantity, &report.Quantity{})), Cancel: spec.Cancelling(*cmp.Or(s.Cancel, &report.Cancel{})),
 	}
 }

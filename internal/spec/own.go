@@ -24,8 +24,9 @@ type Service struct {
 
 	Commands
 	Replies
-	PollURL string
-	GrantID string
+	PollURL      string
+	GrantID      string
+	GrantedUnits string // the field that says how many a grant gave, or empty
 
 	Proxies []string // as in 15432=postgres://localhost:5432
 	Start   string   // a line for the shell that runs the service, or empty

@@ -31,6 +31,7 @@ type Rich struct {
 	Quantity Range            // the units that a claim asks for; zero means 1
 	Cancel   Cancelling
 
+	Partial    bool // a grant says how many units it gave, which may be fewer than were asked for
 	Unique     bool // each grant names something that no other may hold
 	Invariants bool // the user's own checks follow the sale
 }

@@ -14,9 +14,20 @@ import (
 // That file lists its settings.
 func NodeService(tb testing.TB) (dir string) {
 	tb.Helper()
+	return nodeFolder(tb, "node")
+}
+
+// ExpressService is the same for internal/app/testdata/express.
+func ExpressService(tb testing.TB) (dir string) {
+	tb.Helper()
+	return nodeFolder(tb, "express")
+}
+
+func nodeFolder(tb testing.TB, name string) (dir string) {
+	tb.Helper()
 	Need(tb, "node", "npm")
 	_, thisFile, _, _ := runtime.Caller(0)
-	source := filepath.Join(filepath.Dir(thisFile), "..", "app", "testdata", "node")
+	source := filepath.Join(filepath.Dir(thisFile), "..", "app", "testdata", name)
 
 	scripts, err := filepath.Glob(filepath.Join(source, "*.js"))
 	must(tb, err)

@@ -17,6 +17,7 @@ import (
 // cancelStep gives a grant back.
 type cancelStep struct {
 	step
+	replies *reply.Rules // they only sort its replies into kinds
 }
 
 func (s *service) compileCancel() (*cancelStep, error) {
@@ -28,7 +29,8 @@ func (s *service) compileCancel() (*cancelStep, error) {
 		return nil, err
 	}
 
-	return &cancelStep{steps[0]}, nil
+	replies, err := reply.NewRules(reply.Service, nil, nil)
+	return &cancelStep{steps[0], replies}, err
 }
 
 // read says what a cancel's reply means. One that is not done, and not plainly turned down, may yet take effect.
@@ -45,22 +47,22 @@ func (c *cancelStep) read(r reply.Reply) scenarios.Outcome {
 
 // canceller returns what cancels the claim's grant. Its clicks overlap, so each has a conversation of its own.
 func (t conversation) canceller(missing *reply.Capture) load.CancelFunc {
-	return func(ctx context.Context) (outcome scenarios.Outcome, err error) {
+	return func(ctx context.Context) (answer load.Answer, err error) {
 		if missing != nil {
-			return scenarios.Failed, fmt.Errorf("capture %s found no %s in the grant's reply", missing.Name, missing.Source)
+			return load.Answer{Outcome: scenarios.Failed}, fmt.Errorf("capture %s found no %s in the grant's reply", missing.Name, missing.Source)
 		}
 		click := t
 		click.captured = maps.Clone(t.captured)
 
 		sendErr := click.send(ctx, t.cancel.name, t.cancel.request, func(r reply.Reply) {
-			outcome = t.cancel.read(r)
-			if outcome != scenarios.Granted {
+			answer = t.cancel.replies.Answer(r, reply.Reading{Outcome: t.cancel.read(r), Given: true}, click.excerpt)
+			if answer.Outcome != scenarios.Granted {
 				err = click.unwanted("the reply is", r)
 			}
 		})
 		if _, neverSent := errors.AsType[unsent](sendErr); neverSent {
-			outcome = scenarios.Failed
+			answer.Outcome = scenarios.Failed
 		}
-		return outcome, cmp.Or(sendErr, err)
+		return answer, cmp.Or(sendErr, err)
 	}
 }

@@ -158,10 +158,15 @@ func (c *claim) read(r reply.Reply) (reading reply.Reading) {
 }
 
 func (c *claim) decide(reading reply.Reading, r reply.Reply) {
+	var withheld int64
+	if c.grantedUnits != nil && reading.Outcome == scenarios.Granted {
+		reading, withheld = c.countUnits(reading, r)
+	}
 	c.answer = c.rules.Answer(r, reading, c.excerpt)
 	if reading.Outcome != scenarios.Granted {
 		return
 	}
+	c.answer.Withheld = withheld
 
 	switch {
 	case c.grantID != nil:
@@ -177,6 +182,25 @@ func (c *claim) decide(reading reply.Reading, r reply.Reply) {
 	if c.cancel != nil {
 		c.answer.Cancel = c.canceller(c.lacking(c.cancel.request))
 	}
+}
+
+// countUnits reads --granted-units in a grant. One that gave nothing is a refusal.
+func (c *claim) countUnits(grant reply.Reading, r reply.Reply) (_ reply.Reading, withheld int64) {
+	units, err := c.grantedUnits.Units(r, c.quantity)
+	switch {
+	case err != nil:
+		c.err = err
+		return reply.Reading{}, 0
+	case units > 0:
+		return grant, c.quantity - units
+	}
+
+	c.met = true
+	refusal := reply.Reading{Outcome: scenarios.SoldOut, Given: true, Named: true}
+	if c.hasLimit {
+		refusal.Outcome = scenarios.Refused
+	}
+	return refusal, 0
 }
 
 // carried reports whether the claim's request had a value in one of its placeholders.

@@ -37,9 +37,9 @@ type service struct {
 
 	poll *request.Template // nil unless queued claims are polled
 
-	rules   *reply.Rules
-	grantID *reply.Field
-	unique  *reply.Unique
+	rules                 *reply.Rules
+	grantID, grantedUnits *reply.Field // nil unless they were given
+	unique                *reply.Unique
 
 	accounts *accounts.File // nil for made-up users
 	public   []string       // its columns that are no secret
@@ -82,12 +82,11 @@ func compile(given *spec.Service) (_ *service, err error) {
 	if s.tls, err = tlsOf(given); err != nil {
 		return nil, err
 	}
-	if given.GrantID != "" {
-		field, ok := reply.ParseField(given.GrantID)
-		if !ok {
-			return nil, spec.Badf("grant-id", "has no %q; give json.PATH, header.NAME or body", given.GrantID)
-		}
-		s.grantID = &field
+	if s.grantID, err = fieldOf("grant-id", given.GrantID); err != nil {
+		return nil, err
+	}
+	if s.grantedUnits, err = fieldOf("granted-units", given.GrantedUnits); err != nil {
+		return nil, err
 	}
 
 	if s.unique, err = reply.ParseUnique(given.Unique, reply.Service); err != nil {
@@ -110,6 +109,18 @@ func compile(given *spec.Service) (_ *service, err error) {
 		return nil, err
 	}
 	return s, s.resolvePlaceholders()
+}
+
+// fieldOf returns nil for an empty text.
+func fieldOf(setting, text string) (*reply.Field, error) {
+	if text == "" {
+		return nil, nil
+	}
+	field, ok := reply.ParseField(text)
+	if !ok {
+		return nil, spec.Badf(setting, "has no %q; give json.PATH, header.NAME or body", text)
+	}
+	return &field, nil
 }
 
 // specOf reads all of a request but its URL.

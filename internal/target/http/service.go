@@ -101,10 +101,11 @@ func (b *site) Close() {
 // session is one sale at the service.
 type session struct {
 	*site
-	about   scenarios.Sale
-	users   users
-	secrets []string // of the requests, apart from the accounts
-	pools   map[request.Origin]*client
+	about    scenarios.Sale
+	hasLimit bool // on what one user may hold
+	users    users
+	secrets  []string // of the requests, apart from the accounts
+	pools    map[request.Origin]*client
 
 	browsers browsers
 	heldBack atomic.Bool // a Secure cookie was not sent
@@ -112,8 +113,8 @@ type session struct {
 	show     func(target.Exchange) // nil unless the sale is traced
 }
 
-func (b *site) Join(_ context.Context, _ spec.Job, about scenarios.Sale) (*target.Session, error) {
-	s := &session{site: b, about: about, secrets: slices.Clone(b.Secrets), pools: map[request.Origin]*client{}}
+func (b *site) Join(_ context.Context, job spec.Job, about scenarios.Sale) (*target.Session, error) {
+	s := &session{site: b, about: about, hasLimit: job.Scenario.LimitsUsers(), secrets: slices.Clone(b.Secrets), pools: map[request.Origin]*client{}}
 	s.users = users{roster: roster{First: b.nextUser, Count: b.load.Users()}, service: b.service}
 	b.nextUser += s.users.Count
 	if b.shared != nil {

@@ -20,6 +20,7 @@ type Answer struct {
 	Kind         uint32
 	GrantID      string
 	Unique       string
+	Withheld     int64 // the units that a grant did not give, of those asked for
 
 	Arrived time.Time  // when its last reply did, before it was read; zero means when the claim returned
 	Reply   *Reply     // nil unless the user's own code answered
@@ -30,6 +31,9 @@ type Answer struct {
 // Ended returns the claim that got the answer, without its times.
 func (a *Answer) Ended(c scenarios.Claim) Ended {
 	record := scenarios.Record{Claim: c, Outcome: a.Outcome, MaybeApplied: a.MaybeApplied, Kind: a.Kind, GrantID: a.GrantID, Unique: a.Unique}
+	if a.Outcome == scenarios.Granted {
+		record.Quantity, record.Withheld = c.Quantity-a.Withheld, a.Withheld
+	}
 	return Ended{Record: record, Reply: a.Reply, Names: a.Names, cancel: a.Cancel}
 }
 
@@ -103,7 +107,8 @@ type Ended struct {
 	Steps  []Step
 
 	Cancels       []check.Cancel
-	CancelFailure error // why none of them was done, or nil
+	CancelAnswers []Answer // of those that got a reply
+	CancelFailure error    // why none of them was done, or nil
 
 	cancel CancelFunc
 }

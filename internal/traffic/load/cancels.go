@@ -16,7 +16,7 @@ import (
 )
 
 // CancelFunc sends one click that asks to give a grant back. The outcome is Granted if that was done.
-type CancelFunc func(context.Context) (scenarios.Outcome, error)
+type CancelFunc func(context.Context) (Answer, error)
 
 // canceller gives back a share of the grants that the plan allows it to.
 type canceller struct {
@@ -40,20 +40,27 @@ func (s *sender) cancel(grant *Ended) {
 	for i := range clicks {
 		clicks[i] = check.Cancel{ID: s.canceller.firstID + grant.ID*s.canceller.Clicks + int64(i), Of: grant.ID, User: grant.User}
 	}
-	click := func(_ context.Context, c check.Cancel) (_ check.Cancel, err error) {
+	type answered struct {
+		check.Cancel
+		reply *Reply
+	}
+	click := func(_ context.Context, c check.Cancel) (answered, error) {
 		c.Start = time.Since(s.zero)
-		c.Outcome, err = grant.cancel(s.deadlines.at(time.Now()))
-		c.End = time.Since(s.zero)
-		return c, err
+		answer, err := grant.cancel(s.deadlines.at(time.Now()))
+		c.Outcome, c.End = answer.Outcome, time.Since(s.zero)
+		return answered{c, answer.Reply}, err
 	}
 
 	began := time.Since(s.zero)
 	for result := range pool.Run(context.Background(), len(clicks), slices.Values(clicks), click) {
 		if errors.Is(result.Err, pool.ErrAborted) {
-			result.Value = result.Task
+			result.Value.Cancel = result.Task
 			result.Value.Start, result.Value.End = began, time.Since(s.zero)
 		}
-		grant.Cancels = append(grant.Cancels, result.Value)
+		grant.Cancels = append(grant.Cancels, result.Value.Cancel)
+		if click := result.Value; click.reply != nil {
+			grant.CancelAnswers = append(grant.CancelAnswers, Answer{Outcome: click.Outcome, Reply: click.reply})
+		}
 		if result.Err != nil {
 			grant.CancelFailure = StepError{CancelStep, result.Err}
 		}

@@ -38,7 +38,7 @@ func randomRichPlan(random *rand.Rand) plan.Plan {
 // sendAll runs a burst of fake claims on a virtual clock, where synctest fails one that deadlocks.
 func sendAll(t *testing.T, p plan.Plan, clients int) (sent []Ended) {
 	t.Helper()
-	cancel := func(context.Context) (scenarios.Outcome, error) { return scenarios.Granted, nil }
+	cancel := func(context.Context) (Answer, error) { return Answer{Outcome: scenarios.Granted}, nil }
 	var claim Func = func(_ context.Context, c scenarios.Claim) (Answer, error) {
 		random := rand.New(rand.NewPCG(uint64(p.Seed), uint64(c.ID)))
 		time.Sleep(time.Duration(random.IntN(5)))

@@ -1,0 +1,93 @@
+package app_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"seckill/internal/testenv"
+	"seckill/report"
+	"seckill/scenarios"
+)
+
+// giftCard pays what it can of each amount, from a balance of 105 in each sale. It returns the flags of a run.
+func giftCard(t *testing.T, racy bool, reply string) string {
+	t.Helper()
+	var mu sync.Mutex
+	spent := map[string]int{}
+	card := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sale := r.FormValue("sale")
+		asked, _ := strconv.Atoi(r.FormValue("amount"))
+		mu.Lock()
+		defer mu.Unlock()
+		paid := max(min(asked, 105-spent[sale]), 0)
+		if racy { // a round trip to its store
+			mu.Unlock()
+			time.Sleep(2 * time.Millisecond)
+			mu.Lock()
+		}
+		spent[sale] += paid
+		_, _ = fmt.Fprintf(w, reply, paid)
+	}))
+	t.Cleanup(card.Close)
+	return "--scenario=stock --stock=105 --c=8 --n=100 --url=" + card.URL + "/pay?sale={{sale}}&amount={{quantity}} "
+}
+
+func TestGrantsOfFewerUnitsThanWereAskedFor(t *testing.T) {
+	t.Parallel()
+	for _, tc := range []struct {
+		racy         bool
+		reply, flags string
+		want         scenarios.Status
+		says         string
+	}{
+		{false, `{"paid": %d}`, "--quantity=10 --granted-units=json.paid", scenarios.Held, "105 units"},
+		{false, `{"paid": "%d.00"}`, "--quantity=4-30 --granted-units=json.paid", scenarios.Held, "105 units"},
+		{true, `{"paid": %d}`, "--quantity=10 --granted-units=json.paid", scenarios.Broken, "oversell"},
+		{false, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Broken, "--granted-units=json.paid"},
+		{false, `{"paid": %d}`, "--quantity=10 --granted-units=json.amount", scenarios.Inconclusive, "has no json.amount"},
+		{false, `{"paid": %d00}`, "--quantity=10 --granted-units=json.paid", scenarios.Inconclusive, "--granted-units"},
+		{false, `{"paid": %d.5}`, "--quantity=10 --granted-units=json.paid", scenarios.Inconclusive, "not a whole number"},
+	} {
+		t.Run(tc.reply+tc.flags, func(t *testing.T) {
+			t.Parallel()
+			folder := t.TempDir()
+			r := seckill(t, giftCard(t, tc.racy, tc.reply)+tc.flags+" --rounds=1", "--history="+folder)
+			res := only(t, r)
+			if res.Status != tc.want || !strings.Contains(asText(t, r), tc.says) {
+				t.Fatalf("want %s and %q in %s", tc.want, tc.says, asText(t, r))
+			}
+
+			checked, err := offline(t, folder)
+			check(t, err)
+			if again := only(t, checked); again.Status != res.Status || *again.Units != *res.Units {
+				t.Errorf("its history gives %s with %+v, and the run %+v", again.Status, again.Units, res.Units)
+			}
+		})
+	}
+}
+
+func TestACancelsRepliesAreShown(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "curl")
+	shop := testenv.BuildExampleShop(t).Open(t, "-flaw=double-cancel")
+	r := seckill(t, "--config="+shop.Config(t, "cancel"))
+	res := only(t, r)
+	if len(res.CancelReplies) == 0 || res.CancelReplies[0].Outcome != scenarios.Granted || res.CancelReplies[0].Count < 2 {
+		t.Fatalf("got %+v", res.CancelReplies)
+	}
+
+	var markdown, page strings.Builder
+	check(t, report.Markdown(&markdown, r))
+	check(t, report.HTML(&page, r))
+	for _, text := range []string{asText(t, r), markdown.String(), page.String()} {
+		if !strings.Contains(text, "cancel done") {
+			t.Errorf("no cancel is in %.2000s", text)
+		}
+	}
+}

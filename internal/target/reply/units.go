@@ -1,0 +1,30 @@
+package reply
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"seckill/internal/traffic/load"
+)
+
+// wholeNumber also takes money that is whole, such as 5.00.
+var wholeNumber = regexp.MustCompile(`^(\d{1,18})(\.0+)?$`)
+
+// Units returns how many a grant says that it gave, of those that were asked for. Its errors quote nothing of the reply.
+func (f Field) Units(r Reply, asked int64) (int64, error) {
+	text, found := f.ID(r)
+	if !found {
+		return 0, load.Diagnosis(fmt.Sprintf("the granted reply has no %s for --granted-units", f))
+	}
+	digits := wholeNumber.FindStringSubmatch(text)
+	if digits == nil {
+		return 0, load.Diagnosis(fmt.Sprintf("%s is not a whole number of units, as --granted-units needs; count money in cents", f))
+	}
+
+	units, _ := strconv.ParseInt(digits[1], 10, 64) // the pattern has checked them
+	if units > asked {
+		return 0, load.Diagnosis(fmt.Sprintf("%s is more than the claim asked for; --granted-units must count the same units as {{quantity}}", f))
+	}
+	return units, nil
+}
