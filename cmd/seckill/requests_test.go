@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/ed25519"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
@@ -37,7 +38,7 @@ func writeCertificate(t *testing.T, name string) *x509.Certificate {
 	public, private, err := ed25519.GenerateKey(nil)
 	must(err)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
-	der, err := x509.CreateCertificate(nil, template, template, public, private)
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	must(err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	must(err)

@@ -23,10 +23,11 @@ func giftCard(t *testing.T, racy bool, reply string) string {
 	card := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		sale := r.FormValue("sale")
 		asked, _ := strconv.Atoi(r.FormValue("amount"))
+		time.Sleep(time.Millisecond) // a round trip to its store
 		mu.Lock()
 		defer mu.Unlock()
 		paid := max(min(asked, 105-spent[sale]), 0)
-		if racy { // a round trip to its store
+		if racy { // another, between its read and its write
 			mu.Unlock()
 			time.Sleep(2 * time.Millisecond)
 			mu.Lock()

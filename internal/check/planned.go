@@ -20,6 +20,9 @@ func (s *shelf) testPlanned(h holdings, tested *Tested) {
 
 	own := s.grantsOfLoneUsers(h)
 	for _, r := range s.planned {
+		if s.sale.Partial && r.Role == scenarios.InCrowd && stock.wasTooLittleFor(r) {
+			tested.MetARemainder = true
+		}
 		if r.Role != scenarios.Alone || !answered(r.Outcome) {
 			continue
 		}
@@ -54,6 +57,15 @@ func (s *shelf) stockOver(h holdings) stockLevels {
 // leftFor bounds the stock that a claim can have found.
 func (l stockLevels) leftFor(r scenarios.Record) (least, most int64) {
 	return l.stock - l.possibly.highest(r.Start, r.End), l.stock - l.surely.highest(sent(r), sent(r))
+}
+
+// wasTooLittleFor reports whether a claim among others found some stock, and less than it asked for.
+func (l stockLevels) wasTooLittleFor(r scenarios.Record) bool {
+	least, most := l.leftFor(r)
+	if r.Withheld > 0 {
+		return least < r.Asked()
+	}
+	return answered(r.Outcome) && least > 0 && most < r.Asked()
 }
 
 // lastCouponWasRaced reports whether a winner and a rival were in flight together, both sent when only one could be granted.

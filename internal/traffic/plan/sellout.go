@@ -107,7 +107,8 @@ func (l *lot) cancelSome(blocks []block, quantity int64, pausing bool) {
 
 // askTooMuch returns one claim for more than is left. A service that checks for some stock, and not for enough, grants it.
 func (l *lot) askTooMuch() []block {
-	if l.askedTooMuch || !l.HasRange() || l.left() <= 0 || l.left() >= l.Largest() {
+	isForTheCrowd := l.Partial && l.left() >= l.Units().Least // this claim would take the last coupon from it
+	if !l.canAskTooMuch() || isForTheCrowd {
 		return nil
 	}
 	l.askedTooMuch = true
@@ -116,6 +117,10 @@ func (l *lot) askTooMuch() []block {
 		blocks[i].role = scenarios.Alone
 	}
 	return blocks
+}
+
+func (l *lot) canAskTooMuch() bool {
+	return !l.askedTooMuch && l.HasRange() && l.left() > 0 && l.left() < l.Largest()
 }
 
 // crowd returns claims by different users, of which only one can be granted. However a service's
@@ -128,20 +133,25 @@ func (l *lot) crowd(most int64) []block {
 		return nil
 	}
 
+	quantity := exactly(least)
+	l.expected = least
+	if l.Partial && l.canAskTooMuch() {
+		quantity, l.expected, l.askedTooMuch = exactly(l.Largest()), 0, true
+	}
+
 	var blocks []block
 	switch {
 	case !l.HasLimit() && l.users == 1:
-		blocks = l.takeClaims(min(most, max(sizeOf(l.ready)/2, 2)), exactly(least))
+		blocks = l.takeClaims(min(most, max(sizeOf(l.ready)/2, 2)), quantity)
 	case !l.HasLimit():
-		blocks = l.takeClaims(min(most, max(sizeOf(l.ready)/2, 2), l.users), exactly(least))
+		blocks = l.takeClaims(min(most, max(sizeOf(l.ready)/2, 2), l.users), quantity)
 	case l.taken == 0: // with no earlier winner, these are the only clicks that can overlap a grant of their user
-		blocks = l.take(min(most, max(usersIn(l.ready)/2, 2)), 2, exactly(least))
+		blocks = l.take(min(most, max(usersIn(l.ready)/2, 2)), 2, quantity)
 	default:
-		blocks = l.take(min(most, max(usersIn(l.ready)/2, 2)), 1, exactly(least))
+		blocks = l.take(min(most, max(usersIn(l.ready)/2, 2)), 1, quantity)
 	}
 
 	cancel := Keep
-	l.expected = least
 	if l.Cancels() && !l.cancelledLast {
 		cancel, l.expected, l.cancelledLast = MustCancel, 0, true
 	}
