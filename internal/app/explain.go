@@ -37,7 +37,7 @@ func Explain(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.
 }
 
 func orderStrategy(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
-	load := store.Load{Clients: len(cfg.Claimants), Timeout: explore.OrderingLimit, Dedicated: true, Gated: true}
+	load := store.Load{Clients: len(cfg.Claimants), Timeout: explore.OrderingLimit, Dedicated: true, Gated: true, Ordered: true}
 	at, info, err := builtin.OpenOne(ctx, cfg.Run, cfg.Entry, load, out)
 	if err != nil {
 		return nil, err

@@ -73,8 +73,11 @@ func testSQL(t *testing.T, s sqlServer) {
 	t.Run("a deadlock", s.testDeadlock)
 	t.Run("faults", s.testFaults)
 	t.Run("more clients than connections", s.testPool)
+	t.Run("URLs as frameworks keep them", s.testFrameworkURLs)
+	t.Run("behind PgBouncer", s.testPgBouncer)
 	t.Run("no table is left", s.testNoTables)
 	t.Run("serve", func(t *testing.T) { testJoining(t, s.strategies(), s.flag) })
+	t.Run("long sale names", s.testLongSaleNames)
 	t.Run("a refused user", s.testRefusals)
 	t.Run("a server that dies", s.testDeath)
 }

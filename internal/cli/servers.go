@@ -18,7 +18,7 @@ func serverRows() map[scenarios.Backend]setting[string] {
 	for _, driver := range drivers.All {
 		r := row{
 			name: string(driver.Name), help: driver.Help, group: serversGroup, scope: builtIn,
-			fromEnv: true, secret: redact.URLHasSecret, check: anything,
+			fromEnv: true, secret: addressHasSecret, check: anything,
 		}
 		if driver.Name == drivers.Redis.Name { // scripts run there too
 			r.scope = onStores
@@ -26,6 +26,11 @@ func serverRows() map[scenarios.Backend]setting[string] {
 		rows[driver.Name] = text(r, "")
 	}
 	return rows
+}
+
+// addressHasSecret distrusts a log-in that is not a URL's, since its password may be any text.
+func addressHasSecret(address string) bool {
+	return redact.URLHasSecret(address) || strings.Contains(address, "@tcp(") || strings.Contains(address, "@unix(")
 }
 
 // podServerRows adds, for each of those, its address as the pods reach it.
@@ -40,7 +45,7 @@ func podServerRows() map[scenarios.Backend]setting[string] {
 func podAddress(server string) setting[string] {
 	return text(row{
 		name: "worker-" + server, help: fmt.Sprintf("the pods' `address` for --%s, if it differs", server),
-		group: workersGroup, scope: withPods, fromEnv: true, secret: redact.URLHasSecret, check: anything,
+		group: workersGroup, scope: withPods, fromEnv: true, secret: addressHasSecret, check: anything,
 	}, "")
 }
 

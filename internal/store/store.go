@@ -94,7 +94,9 @@ type Load struct {
 	// Pool is the most connections that this process's claims may open, or 0 to ask the server.
 	Pool int
 	// Gated lets an intercept.Gate hold the claims' commands. It needs Dedicated.
-	Gated      bool
+	Gated bool
+	// Ordered is true if explain will ask the server which connection waits for which.
+	Ordered    bool
 	Durability spec.Durability // of a throwaway server
 	// ManySales keeps each sale's connections open when the next is joined.
 	ManySales bool

@@ -7,8 +7,10 @@ package sqlsale
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -42,7 +44,14 @@ func join(pool *sql.DB, d *dialect, sale scenarios.Sale) *Base {
 }
 
 // Prefix is what the names of a sale's tables begin with.
-func Prefix(sale scenarios.Sale) string { return "seckill_" + sale.ID + "_" }
+// PostgreSQL would cut a name at 63 bytes, and MySQL refuse it, so a long id ends in its hash.
+func Prefix(sale scenarios.Sale) string {
+	id := sale.ID
+	if len("seckill_"+id+"_coupons") > 63 {
+		id = fmt.Sprintf("%.16s~%.12x", id, sha256.Sum256([]byte(id)))
+	}
+	return "seckill_" + id + "_"
+}
 
 // Setup creates the counter, and grants with an ordinary index on the users.
 // That index prevents nothing; it only keeps a look-up from reading every grant.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -19,9 +20,15 @@ type address struct {
 	nodes   []string // the URL's host, then a cluster's further addr= nodes
 }
 
+// unknownOption matches only plain names, and so no piece of a password, which would end in an @.
+var unknownOption = regexp.MustCompile(`^redis: unexpected option: \w+(, \w+)*$`)
+
 // parse reads a Redis URL.
 func parse(text string) (*address, error) {
 	parsed, err := parseRedis(text)
+	if err != nil && unknownOption.MatchString(err.Error()) {
+		return nil, fmt.Errorf("%w; remove it from the URL", err)
+	}
 	if err != nil {
 		return nil, store.Malformed(text, err, "redis://host:port[/db], rediss://... for TLS, or embedded")
 	}

@@ -1,26 +1,19 @@
 package sql
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
-
 	"seckill/internal/store"
 	"seckill/internal/store/throwaway"
-	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
 	"seckill/scenarios/sqlsale"
 )
@@ -33,75 +26,6 @@ var MySQL = kind{
 	},
 	start: StartMySQL, parse: parseMySQL, join: sqlsale.OnMySQL, version: mysqlVersion, room: mysqlRoom,
 }.driver()
-
-func parseMySQL(text string) (*address, error) {
-	const form = "mysql://user:password@host:port/database"
-	if scheme, _, _ := strings.Cut(strings.ToLower(text), "://"); scheme != "mysql" && scheme != "mariadb" {
-		return nil, errors.New("give a URL, as in " + form)
-	}
-	u, err := url.Parse(text)
-	if err != nil {
-		return nil, store.Malformed(text, errors.Unwrap(err), form)
-	}
-	options, err := takeLogin(u)
-	if err != nil {
-		return nil, err
-	}
-	config, err := mysql.ParseDSN("/?" + options)
-	if err != nil {
-		return nil, store.Malformed(text, err, form)
-	}
-	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
-	config.User, config.DBName = cmp.Or(u.User.Username(), "root"), strings.Trim(u.Path, "/")
-	config.Passwd, _ = u.User.Password()
-	if config.DBName == "" {
-		return nil, errors.New("the URL names no database; use " + form)
-	}
-
-	config.InterpolateParams = true // or each statement would take three round trips
-	config.Logger = &mysql.NopLogger{}
-	if config.Params == nil {
-		config.Params = map[string]string{}
-	}
-	config.Params["autocommit"] = "1" // a statement outside a transaction must be final
-
-	connector := func(dial sockets.DialFunc) (driver.Connector, error) {
-		own := config.Clone()
-		own.DialFunc = dial
-		if own.TLS != nil && !own.TLS.InsecureSkipVerify {
-			own.TLS.ServerName, _, _ = net.SplitHostPort(own.Addr)
-		}
-		return mysql.NewConnector(own)
-	}
-	return &address{host: config.Addr, database: config.DBName, password: config.Passwd, connector: connector}, nil
-}
-
-// takeLogin moves a user and a password from the query, where JDBC has them, to the URL's log-in.
-// It returns the other options as they were written. The driver would send those that it does not know in a SET.
-func takeLogin(u *url.URL) (string, error) {
-	user := u.User.Username()
-	password, _ := u.User.Password()
-	var options []string
-	for option := range strings.SplitSeq(u.RawQuery, "&") {
-		name, value, _ := strings.Cut(option, "=")
-		var err error
-		switch strings.ToLower(name) {
-		case "user", "username":
-			user, err = url.QueryUnescape(value)
-		case "password":
-			password, err = url.QueryUnescape(value)
-		case "strict": // the driver panics on it
-			return "", errors.New("the driver has no option strict; remove it, or give sql_mode=TRADITIONAL")
-		default:
-			options = append(options, option)
-		}
-		if err != nil {
-			return "", fmt.Errorf("the URL's %s is malformed; write a %% in it as %%25", name)
-		}
-	}
-	u.User = url.UserPassword(user, password)
-	return strings.Join(options, "&"), nil
-}
 
 func mysqlVersion(ctx context.Context, db *sql.DB) (version string, err error) {
 	err = db.QueryRowContext(ctx, "SELECT VERSION()").Scan(&version)

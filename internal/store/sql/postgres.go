@@ -1,27 +1,17 @@
 package sql
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"database/sql/driver"
-	"errors"
 	"fmt"
-	"net"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 
 	"seckill/internal/store"
 	"seckill/internal/store/throwaway"
-	"seckill/internal/sys/sockets"
 	"seckill/scenarios"
 	"seckill/scenarios/sqlsale"
 )
@@ -34,30 +24,6 @@ var Postgres = kind{
 	},
 	start: StartPostgres, parse: parsePostgres, join: sqlsale.OnPostgres, version: postgresVersion, room: postgresRoom,
 }.driver()
-
-func parsePostgres(url string) (*address, error) {
-	const form = "postgres://user:password@host:port/database"
-	scheme, rest, _ := strings.Cut(url, "://")
-	scheme = strings.ToLower(scheme)
-	if scheme != "postgres" && scheme != "postgresql" {
-		return nil, errors.New("give a URL, as in " + form)
-	}
-	config, err := pgx.ParseConfig(scheme + "://" + rest)
-	if err != nil {
-		return nil, store.Malformed(url, err, form)
-	}
-	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "seckill"
-	}
-
-	connector := func(dial sockets.DialFunc) (driver.Connector, error) {
-		own := config.Copy()
-		own.DialFunc = pgconn.DialFunc(dial)
-		return stdlib.GetConnector(*own), nil
-	}
-	host := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
-	return &address{host: host, database: cmp.Or(config.Database, config.User), password: config.Password, connector: connector}, nil
-}
 
 func postgresVersion(ctx context.Context, db *sql.DB) (version string, err error) {
 	err = db.QueryRowContext(ctx, "SHOW server_version").Scan(&version)

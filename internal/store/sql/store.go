@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -34,6 +36,9 @@ type kind struct {
 type address struct {
 	host, database, password string
 	connector                func(dial sockets.DialFunc) (driver.Connector, error)
+
+	// suitPooler reports whether a pooler is in the way, and makes later connectors suit it. It may be nil.
+	suitPooler func(context.Context, *sql.DB) (bool, error)
 }
 
 // driver fills in what the servers have in common.
@@ -70,10 +75,32 @@ func (s *sqlStore) connect(ctx context.Context) (err error) {
 
 	ctx, cancel := context.WithTimeout(ctx, store.AdminLimit)
 	defer cancel()
+	pooled, err := s.suitPooler(ctx)
+	if err != nil {
+		return s.unusable(err)
+	}
 	if s.Info.Server, err = s.version(ctx, s.admin.DB); err != nil {
 		return s.unusable(err)
 	}
+	if pooled {
+		s.Info.Server += " behind a pooler"
+	}
 	return s.sizePool(ctx)
+}
+
+func (s *sqlStore) suitPooler(ctx context.Context) (pooled bool, err error) {
+	if s.url.suitPooler == nil {
+		return false, nil
+	}
+	if pooled, err = s.url.suitPooler(ctx, s.admin.DB); err != nil || !pooled {
+		return false, err
+	}
+	if s.Load.Ordered {
+		return true, errors.New("it is a pooler, which hides who waits for a lock; give explain the server's own address")
+	}
+	s.admin.close()
+	s.admin, err = newPool(s.url, store.AdminConns)
+	return true, err
 }
 
 func (s *sqlStore) Ping(ctx context.Context) error {
@@ -85,12 +112,18 @@ func (s *sqlStore) Ping(ctx context.Context) error {
 	return nil
 }
 
+// unknownOption is how PostgreSQL, PgBouncer and MySQL refuse one that the driver passed on.
+var unknownOption = regexp.MustCompile(`SQLSTATE 42704|unsupported startup parameter|^Error 1193`)
+
 func (s *sqlStore) unusable(err error) error {
 	if dial, ok := errors.AsType[*net.OpError](err); ok { // without the driver's account of each attempt
 		err = dial
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		err = refusal
+	}
+	if unknownOption.MatchString(err.Error()) {
+		err = fmt.Errorf("%w; remove that option from the URL", err)
 	}
 	return fmt.Errorf("cannot use %s at %s: %w", s.Title, s.url.host, store.MaskPassword(s.url.password, err))
 }
@@ -123,7 +156,11 @@ func (s *sqlStore) openClaims() (err error) {
 }
 
 func (s *sqlStore) warm(ctx context.Context) error {
-	if err := s.claims.warm(ctx); err != nil {
+	err := s.claims.warm(ctx)
+	if err != nil && strings.Contains(err.Error(), "max_client_conn") {
+		return fmt.Errorf("PgBouncer has no room for %d connections; lower --c, or raise its max_client_conn", s.conns)
+	}
+	if err != nil {
 		return fmt.Errorf("opening %d connections to %s: %w", s.conns, s.Title, store.MaskPassword(s.url.password, err))
 	}
 	return nil
