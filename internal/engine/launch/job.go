@@ -91,13 +91,15 @@ func podState(pod gjson.Result) State {
 	status := pod.Get("status")
 	phase := status.Get("phase").String()
 	words := []string{"pod " + pod.Get("metadata.name").String(), phase}
-	for _, path := range []string{"containerStatuses.0.state.terminated", "containerStatuses.0.state.waiting", `conditions.#(status=="False")`} {
+	const worker = `containerStatuses.#(name=="worker").state.` // a service mesh may have added another container
+	for _, path := range []string{worker + "terminated", worker + "waiting", `conditions.#(status=="False")`} {
 		if cause := status.Get(path); cause.Exists() {
 			words = append(words, cause.Get("reason").String(), firstLine(cause.Get("message").String()))
 			break
 		}
 	}
-	return State{Ended: phase == "Failed" || phase == "Succeeded", Detail: strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ": ")}
+	ended := phase == "Failed" || phase == "Succeeded" || status.Get(worker+"terminated").Exists() // that one keeps the pod running
+	return State{Ended: ended, Detail: strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ": ")}
 }
 
 // Stop deletes what Start made, and waits for the pods to go.
