@@ -18,6 +18,10 @@ func (s subject) reason() string {
 	}
 	claims := humanize.Comma(s.Found.Outcomes.Total())
 
+	if s.Reason == judge.NotShownGone && s.Found.QueueShortfall > 0 {
+		return s.Sprintf("the audit came to rest %s short of what the queued claims should have taken, so no oversell could show; "+
+			"the queue drops claims that it accepted, or has less than {stock}; if it only pauses, give {settle}", humanize.Comma(s.Found.QueueShortfall))
+	}
 	needsItems := len(s.StockByItem) > 1 && (s.Reason == judge.NeedsHolders || s.Reason == judge.NotShownGone)
 	if needsItems {
 		return s.Sprintf("claims were queued, so the audit must give its figures by item, with holders under a per-user rule, "+

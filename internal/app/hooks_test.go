@@ -29,7 +29,7 @@ func TestSetupRunsBeforeEachSaleAndMayWriteTheUsers(t *testing.T) {
 		fmt.Sprintf("--setup=echo $SECKILL_SALE-1 >%s; echo $SECKILL_SALE $SECKILL_STOCK >>%s", users, log), "--audit=echo $SECKILL_SALE >>"+log+"; echo 4"))
 	logged, err := os.ReadFile(log)
 	check(t, err)
-	want := fmt.Sprintf("%[1]s 100\n%[1]s\n%[2]s 100\n%[2]s\n", res.Rounds[0].Sale, res.Rounds[1].Sale)
+	want := fmt.Sprintf("%[1]s 100\n%[1]s\n%[1]s\n%[2]s 100\n%[2]s\n", res.Rounds[0].Sale, res.Rounds[1].Sale) // only the first audit is tried beforehand
 	if string(logged) != want || res.Outcomes[scenarios.Granted] != 8 {
 		t.Errorf("the commands logged %q, and the outcomes are %v", logged, res.Outcomes)
 	}
@@ -64,8 +64,7 @@ func TestAudits(t *testing.T) {
 		`sed 's/"issued": 20,//' LEDGER`:              "held",
 		`sed 's/\["[0-9]*"/["somebody"/' LEDGER`:      "broken map[lost_grants",
 		`sed 's/"\([0-9]\)/"id\1/g' LEDGER`:           "none of its holders",
-		`true`:                                        "cannot be read",
-		`printf ' count\n-----\n 20\n(1 row)\n'`:      "cannot be read",
+		`printf ' count\n-----\n 20\n(1 row)\n'`:      "held",
 		`echo -1`:                                     "no count",
 		`echo '{"error": "no such sale"}'`:            "no count",
 		`echo '{"issued": 20, "holders": [{}]}'`:      "neither",
@@ -75,7 +74,8 @@ func TestAudits(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel() // an audit that disagrees waits for late writes
 			s := openShop(t, correct)
-			res := only(t, seckill(t, s.flags()+" --n=120", "--audit="+strings.Replace(command, "LEDGER", s.ledger, 1)))
+			afterwards := "test -f LEDGER || exit; " + command // before the sale it fails, which is not held against it
+			res := only(t, seckill(t, s.flags()+" --n=120", "--audit="+strings.ReplaceAll(afterwards, "LEDGER", s.ledger)))
 			got := fmt.Sprint(res.Status, " ", res.Witnesses, res.Reason)
 			if !strings.Contains(got, want) || res.Unhealthy != (res.Status == scenarios.Inconclusive) {
 				t.Errorf("%s: %s; want %s", command, got, want)

@@ -82,6 +82,8 @@ type Findings struct {
 	Unsettled int
 	// Reserved is true if stock was left that claims may have set aside, in a cart or a queue.
 	Reserved bool
+	// QueueShortfall is how many more units a correct queue would have stored than the audit shows.
+	QueueShortfall int64
 	// Anonymous is true if no claim named its user.
 	Anonymous bool
 
@@ -156,6 +158,7 @@ func (sum *Findings) addFacts(f Findings) {
 	sum.Outcomes.add(f.Outcomes)
 	sum.Unsettled += f.Unsettled
 	sum.Unnamed += f.Unnamed
+	sum.QueueShortfall += f.QueueShortfall
 	sum.MaybeApplied += f.MaybeApplied
 	sum.UntoldWinners += f.UntoldWinners
 	sum.ConflictWasEither = sum.ConflictWasEither || f.ConflictWasEither

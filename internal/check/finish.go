@@ -123,6 +123,9 @@ func (s *shelf) finish(h holdings, audit *scenarios.Audit, couldHide bool) Findi
 	if s.outcomes[scenarios.Queued] > 0 {
 		f.NoneRefused, f.NoneGranted = s.outcomes.Refusals() == 0, len(s.grants) == 0
 		f.HoldersUnknown = s.sale.HasLimit() && (audit == nil || audit.Holders == nil)
+		if audit != nil && len(s.fates) == 0 {
+			f.QueueShortfall = max(s.takenSoFar(nil).Likely-audit.Issued, 0)
+		}
 	}
 	addNearby(f.Violations, h.grants)
 	s.addItem(&f, h)

@@ -34,7 +34,7 @@ func (o *Options) resolveFaults(r *spec.Run) (err error) {
 // applyFaults refuses faults that could not strike the jobs, and says what to expect of those under the rest.
 func (o *Options) applyFaults(r *spec.Run) error {
 	if r.Faults.Has(scenarios.Restart) {
-		r.Jobs = slices.DeleteFunc(r.Jobs, func(job spec.Job) bool { return drivers.Of(job.Backend).Program == "" && !job.Required })
+		r.Jobs = slices.DeleteFunc(r.Jobs, func(job spec.Job) bool { return !job.Required && drivers.Of(job.Backend).Program == "" })
 	}
 	if !slices.ContainsFunc(r.Jobs, func(job spec.Job) bool { return job.Locks }) {
 		if err := o.refuse("needs --strategy=lock", lockTTL.row); err != nil {
@@ -95,17 +95,19 @@ func checkFaults(r *spec.Run, job spec.Job) error {
 	switch rules := r.Rules(job); {
 	case r.Faults == nil:
 		return nil
-	case r.Service.IsProxied() && (r.Faults.Has(scenarios.Crash) || r.Faults.Has(scenarios.Restart)):
-		return faults.bad("can only be lost-reply or pause with --proxy: the rest would have to happen inside your service")
+	case r.Service != nil && r.Faults.Has(scenarios.Crash):
+		return faults.bad("crash would have to happen inside your service; with --start, restart kills all of it")
+	case r.Service != nil && r.Faults.Has(scenarios.Pause) && !r.Service.IsProxied():
+		return faults.bad("pause would have to happen inside your service; with --proxy, it strikes on the way to the database")
+	case r.Service != nil && r.Faults.Has(scenarios.Restart) && r.Service.Start == "":
+		return faults.bad("restart needs --start, the command that runs your service")
 	case r.Service.IsProxied() && r.Fleet != nil:
 		return faults.bad("does not go with both --proxy and --workers; leave out --workers")
-	case job.Uses == nil && !r.Service.IsProxied() && (len(r.Faults) > 1 || !r.Faults.Has(scenarios.LostReply)):
-		return faults.bad("can only be lost-reply with --url: the rest would have to happen inside your service; --proxy adds pause")
 	case rules.HasStock() && r.Stock < least:
 		return stock.bad("must be %d or more, so that each --fault can strike while some is left", least)
 	case rules.HasLimit() && r.Claims < least*r.Clicks:
 		return claims.bad("must be %d or more, so that a user is left to race after each --fault has struck", least*r.Clicks)
-	case r.Faults.Has(scenarios.Restart):
+	case r.Faults.Has(scenarios.Restart) && r.Service == nil:
 		return checkRestart(r, job)
 	}
 	return nil

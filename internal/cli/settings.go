@@ -186,7 +186,7 @@ var (
 	setup = text(row{name: "setup", group: serviceGroup, scope: onOwnCode, secret: always, command: true,
 		help: "a shell `command` to run before each sale, with SECKILL_SALE and SECKILL_STOCK"}, "")
 	audit = text(row{name: "audit", group: serviceGroup, scope: onOwnCode, secret: always, command: true,
-		help: "a shell `command` that prints the coupons issued, or {\"issued\": N, \"holders\": [...]}"}, "")
+		help: "a shell `command` that prints how many coupons were issued, or their holders"}, "")
 	settle = span(row{name: "settle", group: serviceGroup, scope: onOwnCode,
 		help: "wait this long before the audit, up to 1h"}, 0, 0, time.Hour)
 

@@ -89,7 +89,8 @@ func injectFaults(owner *sale.Owner, seed int64) *fault.Injector {
 	if len(run.Faults) > 0 || run.Retries > 0 {
 		owner.Faults = fault.New(run.Faults, fault.Config{
 			Rules: run.Rules(job), Seed: seed, Claims: run.Claims, Clicks: run.Clicks, Restart: owner.Session.Restart,
-			PauseAlone: job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
+			RestartAtRest: run.Service != nil && !owner.AuditSettlesClaims(),
+			PauseAlone:    job.Locks || run.Service.IsProxied(), Proxied: run.Service.IsProxied(),
 		})
 	}
 	return owner.Faults

@@ -14,7 +14,7 @@ import (
 
 	"seckill/internal/history"
 	"seckill/internal/sale"
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 	"seckill/scenarios"
 )
 
@@ -70,7 +70,7 @@ func TestHeaderIsFinishedInPlace(t *testing.T) {
 		}
 		for _, holders := range []int64{1, 60, 100, 20_000} { // from a shorter header to one longer than the file
 			final := first
-			final.Run, final.Audit = &sale.Facts{}, &hook.Printed{Audit: scenarios.Audit{Holders: map[string]int64{"a": holders}}}
+			final.Run, final.Audit = &sale.Facts{}, &auditjson.Printed{Audit: scenarios.Audit{Holders: map[string]int64{"a": holders}}}
 			text := save(t, first, final, claims)
 			r, got, err := readAll(bytes.NewReader(text))
 			if err != nil {

@@ -12,7 +12,7 @@ import (
 
 	"seckill/internal/sale"
 	"seckill/internal/spec"
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 	"seckill/scenarios"
 )
 
@@ -31,8 +31,8 @@ type Header struct {
 	Unique   bool               `json:"unique,omitempty"`
 
 	// Claims is how many lines follow. It shows a cut between two of them.
-	Claims *int64        `json:"claims,omitempty"`
-	Audit  *hook.Printed `json:"audit,omitempty"`
+	Claims *int64             `json:"claims,omitempty"`
+	Audit  *auditjson.Printed `json:"audit,omitempty"`
 
 	// Run is nil in a history that a user made.
 	Run *sale.Facts `json:"seckill,omitempty"`
@@ -73,8 +73,8 @@ func parseHeader(line []byte) (h Header, err error) {
 		*h.Claims, badClaims = whole("claims", claims)
 	}
 	if given(audit) {
-		parsed, err := hook.ParseAudit([]byte(audit.Raw))
-		h.Audit = &hook.Printed{Audit: parsed}
+		parsed, err := auditjson.Parse([]byte(audit.Raw))
+		h.Audit = &auditjson.Printed{Audit: parsed}
 		if err != nil {
 			badAudit = fmt.Errorf("audit: %w", err)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"seckill/internal/redact"
 	"seckill/internal/sale"
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 	"seckill/internal/traffic/load"
 	"seckill/report"
 	"seckill/scenarios"
@@ -46,7 +46,7 @@ func headerOf(facts sale.Facts, audit *scenarios.Audit) Header {
 		h.Stock = &stock{*facts.Stock, facts.StockByItem}
 	}
 	if audit != nil {
-		h.Audit = &hook.Printed{Audit: *audit, InUnits: facts.Quantity != nil}
+		h.Audit = &auditjson.Printed{Audit: *audit, InUnits: facts.Quantity != nil}
 	}
 	return h
 }

@@ -8,6 +8,7 @@ import (
 
 	"seckill/internal/redact"
 	"seckill/internal/retry"
+	"seckill/internal/spec"
 	"seckill/internal/target"
 	"seckill/internal/traffic/load"
 	"seckill/scenarios"
@@ -40,6 +41,9 @@ func (o *Owner) audit(ctx context.Context) error {
 	if err == nil {
 		err = o.awaitLateWrites(ctx, read)
 	}
+	if err == nil {
+		err = o.refuseBlankAudit()
+	}
 	switch {
 	case err == nil:
 		return nil
@@ -52,6 +56,10 @@ func (o *Owner) audit(ctx context.Context) error {
 
 func (o *Owner) readAudit(ctx context.Context) error {
 	audit, err := o.Session.Audit(ctx)
+	o.auditIsBlank = errors.Is(err, target.ErrBlank)
+	if o.auditIsBlank || errors.Is(err, target.ErrLoneNumber) && !o.mayListOneHolder() {
+		err = nil
+	}
 	if err == nil {
 		err = o.Run.CheckItems(audit)
 	}
@@ -66,6 +74,51 @@ func (o *Owner) readAudit(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+// mayListOneHolder is false once the audit has shown itself to be a count, or if the replies tell of several holders.
+func (o *Owner) mayListOneHolder() bool {
+	var units int64
+	for _, taken := range o.Log.Checker.Taken() {
+		units += taken.Likely
+	}
+	return !o.auditCounts && units <= 1
+}
+
+// refuseBlankAudit lets an audit that printed nothing stand only where the replies agree with it.
+func (o *Owner) refuseBlankAudit() error {
+	if !o.auditIsBlank {
+		return nil
+	}
+	for _, taken := range o.Log.Checker.Taken() {
+		if taken.Likely > 0 {
+			o.Log.setAudit(nil)
+			return target.ErrBlank
+		}
+	}
+	return nil
+}
+
+// tryAudit runs the user's command before the first sale, so that one which cannot be read costs no stock.
+// A store may have nothing to show yet, so only unreadable output is an error.
+func (o *Owner) tryAudit(ctx context.Context) error {
+	if o.auditTried || o.Log.Confirming || !o.Session.AuditIsCommand {
+		return nil
+	}
+	o.auditTried = true
+	audit, err := o.Session.Audit(ctx)
+	o.auditCounts = err == nil && audit.Holders == nil
+	if _, isUnreadable := errors.AsType[target.Unreadable](err); isUnreadable {
+		return spec.Bad("audit", fmt.Errorf("tried before the sale, %w", err))
+	}
+	return nil
+}
+
+// AuditSettlesClaims reports whether the user's audit can be expected to tell what became of an unknown claim.
+func (o *Owner) AuditSettlesClaims() bool {
+	rules := o.Run.Rules(o.Job)
+	needsHolders := rules.HasLimit() || len(rules.Items) > 1
+	return o.Session.AuditIsCommand && !rules.Unique && (!needsHolders || !o.auditCounts)
 }
 
 func (o *Owner) readInvariants(ctx context.Context) error {

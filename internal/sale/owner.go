@@ -48,6 +48,10 @@ type Owner struct {
 
 	consumer *consumer.Consumer
 	lateness lateness
+
+	auditTried   bool
+	auditCounts  bool // that trial printed a count, and no list
+	auditIsBlank bool // in its latest reading
 }
 
 // Hold takes a sale from its set-up to its audit, and fills in its log. It returns the gravest thing that
@@ -57,6 +61,9 @@ func (o *Owner) Hold(ctx context.Context, log *Log, sender Sender) error {
 
 	var disturbance func(context.Context) target.Disturbance
 	err := o.setUp(ctx, log)
+	if err == nil {
+		err = o.tryAudit(ctx)
+	}
 	if err == nil {
 		disturbance = o.Session.Watch(ctx)
 		err = o.GetReady(ctx, sender) // after the set-up, which may restart a user's service

@@ -2,11 +2,13 @@ package sale
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
 	"seckill/internal/check"
 	"seckill/internal/retry"
+	"seckill/internal/target"
 	"seckill/internal/traffic/plan"
 	"seckill/scenarios"
 )
@@ -36,7 +38,8 @@ func (o *Owner) Standing(ctx context.Context) plan.Standing {
 // auditedUnits is the audit's count of each item, within what the replies allow. It is nil if there is no such count.
 func (o *Owner) auditedUnits(ctx context.Context, taken map[string]check.Taken) map[string]int64 {
 	audit, err := o.Session.Audit(ctx) // the one after the sale says what is wrong with it
-	if err != nil || audit.Items == nil && len(taken) > 1 {
+	isRead := err == nil || errors.Is(err, target.ErrBlank) || errors.Is(err, target.ErrLoneNumber)
+	if !isRead || audit.Items == nil && audit.Issued > 0 && len(taken) > 1 {
 		return nil
 	}
 	units := map[string]int64{}

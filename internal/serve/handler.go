@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"seckill/internal/redact"
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 	"seckill/scenarios"
 )
 
@@ -120,7 +120,7 @@ func (h *handler) audit(ctx context.Context, w http.ResponseWriter, p params) {
 		fail(w, http.StatusBadGateway, err)
 		return
 	}
-	write(w, http.StatusOK, hook.Printed{Audit: held})
+	write(w, http.StatusOK, auditjson.Printed{Audit: held})
 }
 
 func writeOutcome(w http.ResponseWriter, outcome scenarios.Outcome, err error) {
@@ -135,7 +135,7 @@ func fail(w http.ResponseWriter, status int, err error) {
 	write(w, status, answer{Error: redact.Excerpt(err.Error())})
 }
 
-func write[Body answer | hook.Printed](w http.ResponseWriter, status int, body Body) {
+func write[Body answer | auditjson.Printed](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	if status == http.StatusServiceUnavailable { // says that the claim was surely not applied
 		w.Header().Set("Retry-After", "1")

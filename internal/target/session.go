@@ -15,6 +15,8 @@ type Session struct {
 	// Claim is called concurrently.
 	Claim load.Func
 	Audit func(context.Context) (scenarios.Audit, error)
+	// AuditIsCommand is true if the audit is what a user's command prints.
+	AuditIsCommand bool
 	// Inspect runs the user's invariants.
 	Inspect func(context.Context) (Inspection, error)
 	// MayWriteLate is true if the store can still change after the last reply.

@@ -84,3 +84,17 @@ var ErrStrangers = errors.New("none of its holders is a user of this sale; " +
 
 // ErrNoCommand is why a proxy that no claim goes through is of no use.
 var ErrNoCommand = errors.New("no command of a claim came through the proxy; point the service at the port of --proxy in place of its database's")
+
+// Unreadable is the error of an audit whose command succeeded, and printed something that is no audit.
+type Unreadable struct{ error }
+
+// CannotRead marks an error as Unreadable.
+func CannotRead(err error) error { return Unreadable{err} }
+
+// ErrBlank comes with an audit of nothing. It may as well have looked in the wrong place, so it accuses nobody.
+var ErrBlank = errors.New("it printed nothing, nil or NULL, though there were grants; " +
+	"check where it looks, or have it print 0 if they are really gone")
+
+// ErrLoneNumber comes with a count that is also the name of a user.
+var ErrLoneNumber = errors.New(`it printed one number, which could be the count or the only holder; ` +
+	`print {"issued": N} or {"holders": [...]}`)

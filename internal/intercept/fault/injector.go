@@ -27,6 +27,8 @@ type Config struct {
 
 	// Restart kills the server, and returns when it takes claims again.
 	Restart func(context.Context) error
+	// RestartAtRest has the claims in flight end first, since nothing could tell what became of them.
+	RestartAtRest bool
 }
 
 // Injector strikes the commands of one sale. Whether it strikes one is a function
@@ -70,7 +72,7 @@ func New(faults spec.Faults, config Config) *Injector {
 // Claim is one claim on its way through the faults.
 type Claim struct {
 	in       *Injector
-	id       int64
+	id, turn int64
 	user     string
 	attempts uint64
 	forced   scenarios.Fault // what its first attempt meets for certain, if anything
@@ -79,7 +81,7 @@ type Claim struct {
 // Admit returns when a claim may go. Turn counts the claims of this process from 0,
 // without gaps. The claim's End must be called.
 func (in *Injector) Admit(ctx context.Context, turn int64, claim scenarios.Claim) *Claim {
-	c := &Claim{in: in, id: claim.ID, user: claim.User, forced: in.opening.await(ctx, turn)}
+	c := &Claim{in: in, id: claim.ID, turn: turn, user: claim.User, forced: in.opening.await(ctx, turn)}
 	in.outage.pass(ctx, turn)
 	return c
 }
@@ -87,7 +89,7 @@ func (in *Injector) Admit(ctx context.Context, turn int64, claim scenarios.Claim
 // Attempt sends the claim once, and returns intercept.ErrCrashed if it crashed. Begin starts its time-out.
 func (c *Claim) Attempt(begin func() context.Context, send func(context.Context) error) error {
 	if c.attempts++; c.attempts > 1 { // an application backs off until the server is back
-		_ = c.in.outage.whileUp(func() error { return nil })
+		c.in.outage.awaitServer()
 	}
 	ctx := begin()
 	if c.in.proxyCommands != nil {
@@ -110,7 +112,7 @@ func (c *Claim) Attempt(begin func() context.Context, send func(context.Context)
 
 // End takes the claim's last outcome.
 func (c *Claim) End(outcome scenarios.Outcome) {
-	c.in.outage.ended(outcome)
+	c.in.outage.ended(c.turn, outcome)
 	if c.in.proxyCommands != nil {
 		c.endBehindProxy(outcome)
 	}
@@ -132,6 +134,13 @@ func (in *Injector) Consume(ctx context.Context, consume func(context.Context) e
 		g.forced, g.onStrike = scenarios.Crash, func() { in.consumerCrashed.Store(true) }
 	}
 	return intercept.Run(ctx, g, consume)
+}
+
+// AwaitServer waits out a restart. It is for a request that comes before or after a claim's own.
+func (in *Injector) AwaitServer() {
+	if in != nil {
+		in.outage.awaitServer()
+	}
 }
 
 // Ping waits out a restart, which is no sign of a server that is gone.

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -30,7 +33,7 @@ func (c Command) output(ctx context.Context, sale scenarios.Sale, advice string)
 	return bytes.TrimSpace(stdout.text.Bytes()), err
 }
 
-// Inspect runs each of the invariants in place of the command's line. Any line that one prints is a violation.
+// Inspect runs each of the invariants in place of the command's line. Any row that one prints is a violation.
 func (c Command) Inspect(ctx context.Context, sale scenarios.Sale, invariants []string) (found target.Inspection, failure error) {
 	for i, invariant := range invariants {
 		c.Line = invariant
@@ -40,13 +43,9 @@ func (c Command) Inspect(ctx context.Context, sale scenarios.Sale, invariants []
 			continue
 		}
 
-		for line := range bytes.Lines(printed) {
-			line = bytes.TrimSpace(line)
-			if len(line) == 0 {
-				continue
-			}
+		for _, line := range findings(string(printed)) {
 			if found.Lines == 0 {
-				found.First = fmt.Sprintf("invariant %d printed '%.200s'", i+1, c.mask(string(line[:min(len(line), enough)])))
+				found.First = fmt.Sprintf("invariant %d printed '%.200s'", i+1, c.mask(line[:min(len(line), enough)]))
 			}
 			found.Lines++
 		}
@@ -54,18 +53,31 @@ func (c Command) Inspect(ctx context.Context, sale scenarios.Sale, invariants []
 	return found, failure
 }
 
-// Audit runs the command, and reads what it printed.
-func (c Command) Audit(ctx context.Context, sale scenarios.Sale) (scenarios.Audit, error) {
+// findings is the lines of an invariant's output, without a client's header, row count or empty list.
+func findings(printed string) []string {
+	lines := linesOf(printed)
+	if slices.Equal(lines, []string{"[]"}) {
+		return nil
+	}
+	_, rows, err := undecorated(lines)
+	if err != nil {
+		return lines
+	}
+	return rows
+}
+
+// Audit runs the command, and reads what it printed. Besides the reader's doubts, it may return target.Unreadable.
+func (c Command) Audit(ctx context.Context, sale scenarios.Sale, reader Reader) (scenarios.Audit, error) {
 	printed, err := c.output(ctx, sale, "print only the number")
 	if err != nil {
 		return scenarios.Audit{}, err
 	}
-	audit, err := ParseAudit(printed)
-	if err != nil {
-		err = fmt.Errorf(`%w; it must print a number or {"issued": N, "holders": [...]}, and printed '%s'`,
-			err, c.mask(string(printed[:min(len(printed), enough)])))
+	audit, err := reader.Read(string(printed))
+	if err == nil || errors.Is(err, target.ErrBlank) || errors.Is(err, target.ErrLoneNumber) {
+		return audit, err
 	}
-	return audit, err
+	shown := strings.Join(strings.Fields(c.mask(string(printed[:min(len(printed), enough)]))), " ")
+	return audit, target.CannotRead(fmt.Errorf("%w; it must print a count or the holders, and printed '%.200s'", err, shown))
 }
 
 // head keeps the start of a command's output.

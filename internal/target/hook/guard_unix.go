@@ -56,6 +56,8 @@ func (g *group) stop(limit time.Duration) {
 		gone = syscall.Kill(-g.id, 0)
 	}
 	if gone == nil {
-		_ = syscall.Kill(-g.id, syscall.SIGKILL)
+		g.kill()
 	}
 }
+
+func (g *group) kill() { _ = syscall.Kill(-g.id, syscall.SIGKILL) } // it may have ended

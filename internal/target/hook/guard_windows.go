@@ -19,6 +19,8 @@ func startGuarded(cmd *exec.Cmd) (*group, error) {
 
 func (*group) release() {}
 
-func (g *group) stop(time.Duration) {
+func (g *group) stop(time.Duration) { g.kill() }
+
+func (g *group) kill() {
 	_ = exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(g.id)).Run() // it may have ended
 }

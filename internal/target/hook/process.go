@@ -53,6 +53,16 @@ func (p *Process) Failure() error {
 // Stop ends the command and its children.
 func (p *Process) Stop() {
 	p.group.stop(stopLimit)
+	p.release()
+}
+
+// Kill is Stop with no warning, as in a crash.
+func (p *Process) Kill() {
+	p.group.kill()
+	p.release()
+}
+
+func (p *Process) release() {
 	<-p.exited
 	p.group.release()
 	p.log.discard()

@@ -15,6 +15,7 @@ import (
 	"seckill/internal/sys/sockets"
 	"seckill/internal/target"
 	"seckill/internal/target/hook"
+	"seckill/internal/target/request"
 )
 
 // Environment is the proxy and the process of a service, which last from its first sale to the last of all runs.
@@ -71,7 +72,7 @@ func (r *Environment) up(ctx context.Context, b *site) error {
 	return r.err
 }
 
-func (r *Environment) start(ctx context.Context, b *site) (err error) {
+func (r *Environment) start(ctx context.Context, b *site) error {
 	if b.Start != "" && b.accepts(ctx) == nil {
 		return fmt.Errorf("something listens at %s already; stop it, so that it is not tested in place of --start's", b.requests[0].Origin)
 	}
@@ -80,10 +81,15 @@ func (r *Environment) start(ctx context.Context, b *site) (err error) {
 			return err
 		}
 	}
-	if b.Start != "" {
-		mask := func(text string) string { return redact.Values(text, b.Secrets) }
-		r.process, err = hook.Command{Line: b.Start, Mask: mask}.Start()
+	if b.Start == "" {
+		return nil
 	}
+	return r.startProcess(b)
+}
+
+func (r *Environment) startProcess(b *site) (err error) {
+	mask := func(text string) string { return redact.Values(text, b.Secrets) }
+	r.process, err = hook.Command{Line: b.Start, Mask: mask}.Start()
 	return err
 }
 
@@ -124,11 +130,17 @@ func (r *Environment) await(ctx context.Context, b *site) error {
 // accepts returns nil if each instance takes a connection.
 func (b *site) accepts(ctx context.Context) error {
 	for _, claim := range b.requests {
-		conn, err := (&net.Dialer{Timeout: sockets.ReachLimit}).DialContext(ctx, "tcp", b.addressOf(claim.Origin))
-		if err != nil {
+		if err := b.acceptsAt(ctx, claim.Origin); err != nil {
 			return err
 		}
-		_ = conn.Close()
 	}
 	return nil
+}
+
+func (b *site) acceptsAt(ctx context.Context, origin request.Origin) error {
+	conn, err := (&net.Dialer{Timeout: sockets.ReachLimit}).DialContext(ctx, "tcp", b.addressOf(origin))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err
 }

@@ -149,7 +149,11 @@ func (s *session) functions() *target.Session {
 	f := target.NewSession(s.Claim, s.Audit)
 	f.Setup, f.Warm, f.Ping, f.Cut, f.Close = s.Setup, s.Warm, s.Ping, s.Cut, s.Close
 	f.Inspect, f.MayWriteLate, f.Mask, f.Trace, f.Journey = s.Inspect, true, s.Mask, s.Trace, s.Journey()
+	f.AuditIsCommand = s.Commands.Audit != ""
 	f.Users = &target.Users{Name: s.User, Export: s.ExportUsers, Import: s.ImportUsers}
+	if s.environment != nil && s.Start != "" {
+		f.Restart = s.Restart
+	}
 	if s.environment != nil && s.IsProxied() {
 		f.Proxy = &target.Proxy{Strike: s.Strike, MaskCommand: s.MaskCommand}
 		f.Watch = s.Watch
@@ -228,15 +232,12 @@ func (s *session) Audit(ctx context.Context) (scenarios.Audit, error) {
 	if s.Commands.Audit == "" {
 		return scenarios.Audit{}, fmt.Errorf("%w; give --audit", target.ErrNoAudit)
 	}
-	audit, err := s.command(s.Commands.Audit).Audit(ctx, s.about)
-	if err != nil {
-		return audit, err
-	}
+	audit, err := s.command(s.Commands.Audit).Audit(ctx, s.about, hook.Reader{Load: s.load, IsUser: s.users.isUser()})
 	audit, allStrangers := s.users.rename(audit)
-	if allStrangers {
+	if err == nil && allStrangers {
 		return audit, target.ErrStrangers
 	}
-	return audit, nil
+	return audit, err
 }
 
 func (s *session) Inspect(ctx context.Context) (target.Inspection, error) {

@@ -147,6 +147,15 @@ func (u *users) namer() func(holder string) (string, bool) {
 	}
 }
 
+// isUser returns what says if a holder is a user.
+func (u *users) isUser() func(holder string) bool {
+	named := u.namer()
+	return func(holder string) bool {
+		_, isUser := named(holder)
+		return isUser
+	}
+}
+
 // rename puts an audit's holders under the names that the records use. It also
 // reports whether every holder is somebody outside the sale.
 func (u *users) rename(audit scenarios.Audit) (_ scenarios.Audit, allStrangers bool) {

@@ -16,6 +16,9 @@ import (
 
 var userID = regexp.MustCompile(`^\d+$`)
 
+// plannedUser is narrower, so that a list of counts does not pass for one of holders.
+var plannedUser = regexp.MustCompile(`^\d{6,}$`)
+
 // Audit also gives the sale's keys a TTL, in case they are kept.
 func (s *script) Audit(ctx context.Context) (scenarios.Audit, error) {
 	if err := s.eachKey(ctx, "redis.call('EXPIRE', key, "+ttl+")"); err != nil {
@@ -31,7 +34,7 @@ func (s *script) Audit(ctx context.Context) (scenarios.Audit, error) {
 }
 
 func (s *script) runAudit(ctx context.Context) (scenarios.Audit, error) {
-	audit, err := s.command(s.Commands.Audit).Audit(ctx, s.sale)
+	audit, err := s.command(s.Commands.Audit).Audit(ctx, s.sale, s.reader)
 	if err == nil && len(audit.Holders) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(audit.Holders)), userID.MatchString) {
 		err = target.ErrStrangers
 	}

@@ -41,6 +41,7 @@ func extend(session *target.Session, claimer, admin scenarios.Strategy) {
 	session.Claim, session.Trace = claims.Answer, claims.Trace
 	session.Setup = s.Setup // it may run a command of the user's, which an interruption must end
 	session.Inspect, session.MayWriteLate = s.Inspect, s.Commands.Audit != "" || s.Invariants != nil
+	session.AuditIsCommand = s.Commands.Audit != ""
 
 	watchServer := session.Watch
 	session.Watch = func(ctx context.Context) func(context.Context) target.Disturbance {
@@ -70,10 +71,11 @@ func Finder(run *spec.Run, out console.Console) (builtin.Finder, error) {
 type script struct {
 	*spec.Script
 	settings
-	sale  scenarios.Sale
-	out   console.Console
-	shell hook.Command          // all but its line
-	show  func(target.Exchange) // nil unless the sale is traced
+	sale   scenarios.Sale
+	out    console.Console
+	shell  hook.Command // all but its line
+	reader hook.Reader
+	show   func(target.Exchange) // nil unless the sale is traced
 
 	run   store.Script
 	redis store.Commands
@@ -90,6 +92,7 @@ func join(run *spec.Run, client store.Client, sale scenarios.Sale) *script {
 	return &script{
 		Script: run.Script, sale: sale, run: client.Commands.Script(run.Script.Source), redis: client.Commands,
 		rules: run.Rules(run.Jobs[0]), prefix: prefix, stock: prefix + "stock", holders: prefix + "holders",
+		reader: hook.Reader{Load: run.Load, IsUser: plannedUser.MatchString},
 		shell: hook.Command{
 			Limit: max(time.Minute, run.Timeout), Env: append(hook.Variables(run.Rich), "SECKILL_REDIS="+client.Address),
 		},

@@ -43,6 +43,7 @@ func (s *sender) send(sending context.Context, a *arrival) (*Ended, error) {
 	}
 	approach, began := Approach{Claim: s.Claim}, time.Duration(0)
 	if s.Before != nil {
+		s.Faults.AwaitServer()
 		began = time.Since(s.zero)
 		approach = s.Before(s.deadlines.at(s.zero.Add(began)), a.Claim.Claim)
 	}
@@ -56,6 +57,7 @@ func (s *sender) send(sending context.Context, a *arrival) (*Ended, error) {
 	}
 	mayCancel := a.Cancel != plan.Keep && ended.cancel != nil && ended.Outcome == scenarios.Granted
 	if mayCancel && sending.Err() == nil && s.canceller.picks(a.Cancel) {
+		s.Faults.AwaitServer()
 		s.cancel(ended)
 	}
 	return ended, err

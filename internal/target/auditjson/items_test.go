@@ -1,14 +1,12 @@
-package hook_test
+package auditjson_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 
-	"seckill/internal/spec"
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 	"seckill/scenarios"
 )
 
@@ -26,12 +24,12 @@ func TestAuditsByItem(t *testing.T) {
 		`{"holders": [{"user": "ann", "item": "A", "quantity": 2}, {"user": "7", "item": "B", "quantity": 5}]}`: holders,
 		`{"holders": [{"user": "ann", "quantity": 2}, {"user": "bob", "quantity": 0}]}`:                         {Issued: 2, Holders: map[string]int64{"ann": 2}},
 	} {
-		got, err := hook.ParseAudit([]byte(printed))
+		got, err := auditjson.Parse([]byte(printed))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s is %+v, %v", printed, got, err)
 		}
-		saved, _ := json.Marshal(hook.Printed{Audit: got, InUnits: true}) // a failure shows below
-		again, err := hook.ParseAudit(saved)
+		saved, _ := json.Marshal(auditjson.Printed{Audit: got, InUnits: true}) // a failure shows below
+		again, err := auditjson.Parse(saved)
 		if err != nil || !reflect.DeepEqual(again, want) {
 			t.Errorf("%s was saved as %s, %v", printed, saved, err)
 		}
@@ -48,22 +46,9 @@ func TestBadAuditsByItem(t *testing.T) {
 		`{"holders": [{"item": "A"}]}`:                       `with a "user"`,
 		`{"holders": [{"user": "ann", "quantity": 1.5}]}`:    "no whole number",
 	} {
-		_, err := hook.ParseAudit([]byte(printed))
+		_, err := auditjson.Parse([]byte(printed))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %s", printed, err, want)
 		}
-	}
-}
-
-func TestVariablesLeaveOutTooManyItems(t *testing.T) {
-	rules := spec.Rich{Items: map[string]int64{"B": 100, "A": 10}, Limit: 2}
-	if got := fmt.Sprint(hook.Variables(rules)); got != "[SECKILL_LIMIT=2 SECKILL_ITEMS=A=10,B=100]" {
-		t.Error(got)
-	}
-	for i := range 2000 {
-		rules.Items[fmt.Sprintf("%060d", i)] = 1
-	}
-	if got := fmt.Sprint(hook.Variables(rules)); got != "[SECKILL_LIMIT=2]" {
-		t.Errorf("%.100s", got)
 	}
 }

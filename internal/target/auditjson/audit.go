@@ -1,4 +1,5 @@
-package hook
+// Package auditjson is an audit as JSON, which a command may print and a history keeps.
+package auditjson
 
 import (
 	"cmp"
@@ -17,20 +18,21 @@ import (
 	"seckill/scenarios"
 )
 
-// Printed is an audit that encodes itself as ParseAudit reads it.
+// Printed is an audit that encodes itself as Parse reads it.
 type Printed struct {
 	scenarios.Audit
 	// InUnits lists each holder once, with a quantity. Otherwise a holder is listed once for each coupon.
 	InUnits bool
 }
 
-type holding struct {
+// Holding is units that a user holds. The item may be empty.
+type Holding struct {
 	User     string `json:"user"`
 	Item     string `json:"item,omitempty"`
 	Quantity int64  `json:"quantity"`
 }
 
-type printed[Issued int64 | map[string]int64, Holder string | holding] struct {
+type printed[Issued int64 | map[string]int64, Holder string | Holding] struct {
 	Issued  Issued   `json:"issued"`
 	Holders []Holder `json:"holders,omitzero"`
 }
@@ -38,9 +40,9 @@ type printed[Issued int64 | map[string]int64, Holder string | holding] struct {
 // MarshalJSON gives the figures by item, if the audit has them.
 func (a Printed) MarshalJSON() ([]byte, error) {
 	var names []string
-	var holdings []holding
+	var holdings []Holding
 	if a.Holders != nil {
-		names, holdings = []string{}, []holding{}
+		names, holdings = []string{}, []Holding{}
 	}
 
 	switch {
@@ -50,9 +52,9 @@ func (a Printed) MarshalJSON() ([]byte, error) {
 			issued[item] = max(a.Items[item].Issued, 0)
 			holdings = appendHoldings(holdings, item, a.Items[item].Holders)
 		}
-		return json.Marshal(printed[map[string]int64, holding]{issued, holdings})
+		return json.Marshal(printed[map[string]int64, Holding]{issued, holdings})
 	case a.InUnits:
-		return json.Marshal(printed[int64, holding]{max(a.Issued, 0), appendHoldings(holdings, "", a.Holders)})
+		return json.Marshal(printed[int64, Holding]{max(a.Issued, 0), appendHoldings(holdings, "", a.Holders)})
 	}
 	names = slices.Grow(names, len(a.Holders))
 	for user, coupons := range a.Holders {
@@ -64,15 +66,15 @@ func (a Printed) MarshalJSON() ([]byte, error) {
 	return json.Marshal(printed[int64, string]{max(a.Issued, 0), names})
 }
 
-func appendHoldings(all []holding, item string, holders map[string]int64) []holding {
+func appendHoldings(all []Holding, item string, holders map[string]int64) []Holding {
 	for _, user := range slices.Sorted(maps.Keys(holders)) {
-		all = append(all, holding{user, item, holders[user]})
+		all = append(all, Holding{user, item, holders[user]})
 	}
 	return all
 }
 
-// ParseAudit reads a number, or {"issued": N, "holders": [...]}. Either field may be an object with an entry for each item.
-func ParseAudit(printed []byte) (audit scenarios.Audit, err error) {
+// Parse reads a number, or {"issued": N, "holders": [...]}. Either field may be an object with an entry for each item.
+func Parse(printed []byte) (audit scenarios.Audit, err error) {
 	if !json.Valid(printed) {
 		return audit, errors.New("its output cannot be read")
 	}
@@ -99,11 +101,12 @@ func ParseAudit(printed []byte) (audit scenarios.Audit, err error) {
 	if issued.IsObject() {
 		return withItemsIssued(audit, issued)
 	}
-	audit.Issued, err = parseCount(issued)
+	audit.Issued, err = ParseCount(issued)
 	return audit, err
 }
 
-func parseCount(value gjson.Result) (int64, error) {
+// ParseCount reads a whole number, which may be in a string.
+func ParseCount(value gjson.Result) (int64, error) {
 	n, err := strconv.ParseInt(value.String(), 10, 64)
 	if err != nil || n < 0 {
 		return 0, errors.New("it gives no count of issued coupons")
@@ -134,7 +137,7 @@ func withItemsIssued(held scenarios.Audit, issued gjson.Result) (scenarios.Audit
 		if _, twice := audit.Items[item.Str]; twice || item.Str == "" {
 			return audit, fmt.Errorf("it has item %.40q twice, or without a name", item.Str)
 		}
-		count, err := parseCount(value)
+		count, err := ParseCount(value)
 		if err != nil || count > math.MaxInt64-audit.Issued {
 			return audit, fmt.Errorf("it gives no count for item %.40q", item.Str)
 		}
@@ -174,26 +177,35 @@ func addHolders(audit *scenarios.Audit, item string, list gjson.Result) error {
 	}
 	for _, entry := range list.ForEach {
 		held, err := parseHolding(entry)
-		held.Item = cmp.Or(held.Item, item)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case held.Quantity == 0:
-			continue
-		case audit.Issued > 0 && (held.Item != "") != (audit.Items != nil):
-			return errors.New("only some of its holders name an item")
 		}
-
-		audit.Holders[held.User] += held.Quantity
-		audit.Issued += held.Quantity
-		if held.Item != "" {
-			addToItem(audit, held)
+		held.Item = cmp.Or(held.Item, item)
+		if err := AddHolding(audit, held); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func addToItem(audit *scenarios.Audit, held holding) {
+// AddHolding takes an audit whose Holders is not nil.
+func AddHolding(audit *scenarios.Audit, held Holding) error {
+	switch {
+	case held.Quantity == 0:
+		return nil
+	case audit.Issued > 0 && (held.Item != "") != (audit.Items != nil):
+		return errors.New("only some of its holders name an item")
+	}
+
+	audit.Holders[held.User] += held.Quantity
+	audit.Issued += held.Quantity
+	if held.Item != "" {
+		addToItem(audit, held)
+	}
+	return nil
+}
+
+func addToItem(audit *scenarios.Audit, held Holding) {
 	if audit.Items == nil {
 		audit.Items = map[string]scenarios.Audit{}
 	}
@@ -206,8 +218,11 @@ func addToItem(audit *scenarios.Audit, held holding) {
 	audit.Items[held.Item] = own
 }
 
+// ErrBadQuantity is the error of a holding that no sale could explain.
+var ErrBadQuantity = errors.New("a holder's quantity is no whole number up to 1,000,000,000")
+
 // parseHolding reads a user, or {"user": U, "item": I, "quantity": N}.
-func parseHolding(entry gjson.Result) (held holding, err error) {
+func parseHolding(entry gjson.Result) (held Holding, err error) {
 	f := []gjson.Result{entry, {}, {}}
 	if entry.IsObject() {
 		if f, err = fieldsOf(entry, "user", "item", "quantity"); err != nil {
@@ -219,12 +234,12 @@ func parseHolding(entry gjson.Result) (held holding, err error) {
 		return held, errors.New(`a holder is neither a string nor a number, nor an object with a "user"`)
 	}
 
-	held = holding{User: user.String(), Item: item.String(), Quantity: 1}
+	held = Holding{User: user.String(), Item: item.String(), Quantity: 1}
 	if quantity.Exists() {
-		held.Quantity, err = parseCount(quantity)
+		held.Quantity, err = ParseCount(quantity)
 	}
 	if err != nil || held.Quantity > spec.MostClaims {
-		return held, errors.New("a holder's quantity is no whole number up to 1,000,000,000")
+		return held, ErrBadQuantity
 	}
 	return held, nil
 }

@@ -1,4 +1,4 @@
-package hook_test
+package auditjson_test
 
 import (
 	"encoding/json"
@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"seckill/internal/target/hook"
+	"seckill/internal/target/auditjson"
 )
 
 func TestDeeplyNestedAuditIsAnError(t *testing.T) {
-	if _, err := hook.ParseAudit([]byte(`{"holders":` + strings.Repeat("[", 10_000_000))); err == nil {
+	if _, err := auditjson.Parse([]byte(`{"holders":` + strings.Repeat("[", 10_000_000))); err == nil {
 		t.Error("it was read")
 	}
 }
@@ -28,7 +28,7 @@ func FuzzAudit(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, printed []byte) {
-		audit, err := hook.ParseAudit(printed)
+		audit, err := auditjson.Parse(printed)
 		if err != nil {
 			return
 		}
@@ -47,11 +47,11 @@ func FuzzAudit(f *testing.F) {
 		if json.Unmarshal(fields["issued"], &issued) == nil && issued != nil && *issued != audit.Issued {
 			t.Fatalf("%d issued became %d", *issued, audit.Issued)
 		}
-		saved, err := json.Marshal(hook.Printed{Audit: audit, InUnits: audit.Issued > 1000 || slices.Max(append(slices.Collect(maps.Values(audit.Holders)), 0)) > 1000})
+		saved, err := json.Marshal(auditjson.Printed{Audit: audit, InUnits: audit.Issued > 1000 || slices.Max(append(slices.Collect(maps.Values(audit.Holders)), 0)) > 1000})
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := hook.ParseAudit(saved)
+		again, err := auditjson.Parse(saved)
 		if err != nil || !reflect.DeepEqual(again, audit) {
 			t.Fatalf("%+v became %+v, %v", audit, again, err)
 		}
