@@ -18,6 +18,7 @@ func (s subject) notes() []string {
 	res, found := s.res, s.Found
 	notes, rules := []string{}, s.Terms().Rules
 	isService := slices.ContainsFunc(res.Replies, func(r report.Reply) bool { return r.Status != 0 })
+	wasRestarted := slices.ContainsFunc(res.Rounds, func(r report.Round) bool { return r.Restart != nil })
 	add := func(when bool, note string) {
 		if when {
 			notes = append(notes, note)
@@ -40,9 +41,9 @@ func (s subject) notes() []string {
 		"If one reply serves for both sold out and already claimed, give its condition to --refused.")
 	add(s.Unprepared && broke(scenarios.Undersells, scenarios.FalseRefusals, scenarios.PhantomGrants),
 		s.Sprintf("Without {setup}, the sale is taken to begin with all its stock and no winners. Coupons granted before this run would explain undersells, false refusals and phantom grants."))
-	add(isService && s.Outage == nil && broke(scenarios.LostGrants) && !broke(scenarios.Oversells, scenarios.DoubleGrants),
+	add(isService && !wasRestarted && broke(scenarios.LostGrants) && !broke(scenarios.Oversells, scenarios.DoubleGrants),
 		"If the service takes over 5 s to store a grant, give --settle that time.")
-	add(isService && s.Outage != nil && len(res.Witnesses) > 0,
+	add(isService && wasRestarted && len(res.Witnesses) > 0,
 		"The service was killed and started again in mid-sale. If it holds without --fault=restart, look for what it keeps only in memory, stores after its reply, or resets as it starts.")
 	add(res.Workers > 1 && !s.Journey && rules.HasLimit() && res.Clicks < 3, "Each user's clicks all came from one worker; raise --clicks to 3 or more to have them come from several.")
 	notes = append(notes, s.richNotes()...)

@@ -42,6 +42,9 @@ func TestRestartingAService(t *testing.T) {
 			if res.Outcomes[scenarios.Failed] > 32 || res.Outcomes[scenarios.Unknown] > 32 {
 				t.Errorf("claims did not wait for the service: %v", res.Outcomes)
 			}
+			if told := fmt.Sprint(res.Errors, res.Notes); strings.Contains(told, "connection") || broke && !strings.Contains(told, "only in memory") {
+				t.Errorf("the restart is not named as the cause: %s", told)
+			}
 			if conn, err := net.Dial("tcp", shop.Address); err == nil {
 				_ = conn.Close()
 				t.Error("the service was left running")

@@ -91,7 +91,7 @@ func (c *Claim) Attempt(begin func() context.Context, send func(context.Context)
 	if c.attempts++; c.attempts > 1 { // an application backs off until the server is back
 		c.in.outage.awaitServer()
 	}
-	ctx := begin()
+	ctx, send := begin(), c.in.outage.explaining(send)
 	if c.in.proxyCommands != nil {
 		return c.attemptBehindProxy(ctx, send)
 	}

@@ -2,11 +2,14 @@ package fault
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"seckill/internal/intercept"
 	"seckill/scenarios"
 )
 
@@ -29,9 +32,10 @@ type outage struct {
 	due            chan struct{} // closed when there is something to lose
 	makeDue        func()
 
-	down sync.RWMutex
-	back chan struct{}
-	err  error
+	killed atomic.Bool
+	down   sync.RWMutex
+	back   chan struct{}
+	err    error
 
 	wentDown, cameUp time.Time
 }
@@ -85,6 +89,7 @@ func (o *outage) bringAbout(ctx context.Context) {
 	o.down.Lock()
 	defer o.down.Unlock()
 	o.wentDown = time.Now()
+	o.killed.Store(true)
 	o.err = o.restart(ctx)
 	if o.err == nil {
 		o.cameUp = time.Now()
@@ -107,6 +112,27 @@ func (o *outage) ended(turn int64, outcome scenarios.Outcome) {
 	isUnderWay := o.granted && 2*o.ends >= o.at && o.nearEnds == o.at-o.nearFrom
 	if o.ends == o.at || isUnderWay && !o.atRest {
 		o.makeDue()
+	}
+}
+
+var errCutOff = errors.New("it was in flight when the restart killed the server")
+
+// explaining returns send with an error that names the restart, if that came meanwhile. The connection's own would mislead.
+func (o *outage) explaining(send func(context.Context) error) func(context.Context) error {
+	if o == nil {
+		return send
+	}
+	select {
+	case <-o.back:
+		return send
+	default:
+	}
+	return func(ctx context.Context) error {
+		err := send(ctx)
+		if err != nil && o.killed.Load() && !errors.Is(err, intercept.ErrLostReply) {
+			return errCutOff
+		}
+		return err
 	}
 }
 

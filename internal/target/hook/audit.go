@@ -77,7 +77,7 @@ func (c Command) Audit(ctx context.Context, sale scenarios.Sale, reader Reader) 
 		return audit, err
 	}
 	shown := strings.Join(strings.Fields(c.mask(string(printed[:min(len(printed), enough)]))), " ")
-	return audit, target.CannotRead(fmt.Errorf("%w; it must print a count or the holders, and printed '%.200s'", err, shown))
+	return audit, target.CannotRead(fmt.Errorf("%w; it printed '%.200s'", err, shown))
 }
 
 // head keeps the start of a command's output.

@@ -14,7 +14,7 @@ import (
 const largestLiteral = 4 << 20
 
 var (
-	errNoDocument = errors.New("its output cannot be read")
+	errNoDocument = errors.New("its output cannot be read as a count or a list of holders")
 	cutShort      = regexp.MustCompile(`Type "it" for more|\.\.\. \d+ more item`)
 	// typed is how mongosh shows a value that JavaScript has no type for.
 	typed = regexp.MustCompile(`^(?:Long|Int32|Double|Decimal128|UUID|ObjectId)\(['"]?([^'"]*)['"]?\)$`)

@@ -244,7 +244,7 @@ func (r Reader) checkUsers(rows [][]string, user int) error {
 		return nil
 	}
 	if 2*strangers >= len(rows) {
-		return errors.New("it is no count, and half or more of its rows name no user of this sale")
+		return errors.New("it is no count, and half or more of its rows name no user of this sale; print one number, or the holders as {{user}} spells them")
 	}
 
 	for i, row := range rows {
