@@ -43,6 +43,15 @@ func TestAnAuditMayHaveNothingToShowOnlyBeforeTheSale(t *testing.T) {
 	}
 }
 
+func TestACountOfWhatIsLeftAccusesNobody(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, correct)
+	res := only(t, seckill(t, s.flags()+" --timeout=2s", "--audit=test -f "+s.ledger+" && echo 0 || echo $SECKILL_STOCK"))
+	if res.Status != scenarios.Inconclusive || !strings.Contains(res.Reason, "what is left") {
+		t.Errorf("%s (%s)", res.Status, res.Reason)
+	}
+}
+
 func TestAHuntTriesItsAuditOnce(t *testing.T) {
 	t.Parallel()
 	log := filepath.Join(t.TempDir(), "log")

@@ -30,7 +30,7 @@ func (s sqlServer) testFrameworkURLs(t *testing.T) {
 		forms = []string{
 			"jdbc:postgresql://HOST/postgres?user=seckill&password=PASSWORD&currentSchema=public&reWriteBatchedInserts=true",
 			"postgresql+psycopg://seckill:PASSWORD@HOST/postgres?schema=Shop&connection_limit=5",
-			"host=127.0.0.1 port=PORT user=seckill password=PASSWORD dbname=postgres TimeZone=Asia/Shanghai",
+			"host=127.0.0.1 port=PORT user=seckill password = PASSWORD dbname=postgres TimeZone=Asia/Shanghai",
 		}
 	}
 	flag := "--" + string(s.backend) + "="

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"seckill/internal/redact"
@@ -28,9 +29,11 @@ func serverRows() map[scenarios.Backend]setting[string] {
 	return rows
 }
 
-// addressHasSecret distrusts a log-in that is not a URL's, since its password may be any text.
+// otherLogin is go-sql-driver's or libpq's, whose password may be any text.
+var otherLogin = regexp.MustCompile(`@(tcp|unix)\(|password\s*=`)
+
 func addressHasSecret(address string) bool {
-	return redact.URLHasSecret(address) || strings.Contains(address, "@tcp(") || strings.Contains(address, "@unix(")
+	return redact.URLHasSecret(address) || otherLogin.MatchString(address)
 }
 
 // podServerRows adds, for each of those, its address as the pods reach it.

@@ -42,7 +42,7 @@ func (o *Owner) audit(ctx context.Context) error {
 		err = o.awaitLateWrites(ctx, read)
 	}
 	if err == nil {
-		err = o.refuseBlankAudit()
+		err = cmp.Or(o.refuseBlankAudit(), o.refuseCountdown())
 	}
 	switch {
 	case err == nil:
@@ -82,7 +82,7 @@ func (o *Owner) mayListOneHolder() bool {
 	for _, taken := range o.Log.Checker.Taken() {
 		units += taken.Likely
 	}
-	return !o.auditCounts && units <= 1
+	return o.countBefore == nil && units <= 1
 }
 
 // refuseBlankAudit lets an audit that printed nothing stand only where the replies agree with it.
@@ -99,6 +99,20 @@ func (o *Owner) refuseBlankAudit() error {
 	return nil
 }
 
+var errCountdown = errors.New("it printed the whole stock before the sale and less afterwards, so it seems to count what is left; " +
+	"subtract that from $SECKILL_STOCK")
+
+// refuseCountdown keeps a count of what is left from passing for lost grants.
+func (o *Owner) refuseCountdown() error {
+	audit, stock := o.Log.Audit, o.Run.Rules(o.Job).Stock
+	fell := o.countBefore != nil && *o.countBefore == stock && audit != nil && audit.Issued < stock
+	if !fell || o.Log.findings().Violations[scenarios.LostGrants].Count == 0 {
+		return nil
+	}
+	o.Log.setAudit(nil)
+	return errCountdown
+}
+
 // tryAudit runs the user's command before the first sale, so that one which cannot be read costs no stock.
 // A store may have nothing to show yet, so only unreadable output is an error.
 func (o *Owner) tryAudit(ctx context.Context) error {
@@ -107,7 +121,9 @@ func (o *Owner) tryAudit(ctx context.Context) error {
 	}
 	o.auditTried = true
 	audit, err := o.Session.Audit(ctx)
-	o.auditCounts = err == nil && audit.Holders == nil
+	if err == nil && audit.Holders == nil {
+		o.countBefore = &audit.Issued
+	}
 	if _, isUnreadable := errors.AsType[target.Unreadable](err); isUnreadable {
 		return spec.Bad("audit", fmt.Errorf("tried before the sale, %w", err))
 	}
@@ -118,7 +134,7 @@ func (o *Owner) tryAudit(ctx context.Context) error {
 func (o *Owner) AuditSettlesClaims() bool {
 	rules := o.Run.Rules(o.Job)
 	needsHolders := rules.HasLimit() || len(rules.Items) > 1
-	return o.Session.AuditIsCommand && !rules.Unique && (!needsHolders || !o.auditCounts)
+	return o.Session.AuditIsCommand && !rules.Unique && (!needsHolders || o.countBefore == nil)
 }
 
 func (o *Owner) readInvariants(ctx context.Context) error {

@@ -50,8 +50,8 @@ type Owner struct {
 	lateness lateness
 
 	auditTried   bool
-	auditCounts  bool // that trial printed a count, and no list
-	auditIsBlank bool // in its latest reading
+	countBefore  *int64 // what that trial printed, if it was a count
+	auditIsBlank bool   // in its latest reading
 }
 
 // Hold takes a sale from its set-up to its audit, and fills in its log. It returns the gravest thing that

@@ -60,7 +60,7 @@ func findings(printed string) []string {
 		return nil
 	}
 	_, rows, err := undecorated(lines)
-	if err != nil {
+	if err != nil || len(rows) == 0 && slices.Contains(lines, "(1 row)") {
 		return lines
 	}
 	return rows

@@ -113,6 +113,7 @@ func TestAnInvariantIsBrokenOnlyByItsRows(t *testing.T) {
 	for printed, want := range map[string]int64{
 		` id\n----\n(0 rows)\n`: 0, `id\n(0 rows)`: 0, `(empty array)`: 0, `[]`: 0, `SET\n`: 0,
 		` id\n----\n 7\n 8\n(2 rows)\n`: 2, `+----+\n| id |\n+----+\n|  7 |\n+----+`: 1, `0`: 1, `a\n\nb`: 2, `(0 rows)`: 1,
+		`ann\n(1 overdraft)`: 2, `id\n----\n\n(1 row)`: 3,
 	} {
 		found, err := hook.Command{Limit: time.Minute}.Inspect(t.Context(), scenarios.Sale{}, []string{"printf '" + printed + "'"})
 		if found.Lines != want || err != nil {

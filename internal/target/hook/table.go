@@ -2,6 +2,7 @@ package hook
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,9 +43,9 @@ func undecorated(lines []string) (header string, rows []string, err error) {
 	if len(lines) == 1 && slices.Contains(emptyLists, lines[0]) {
 		return "", nil, nil
 	}
-	isCounted := len(lines) > 1 && rowCount.MatchString(lines[len(lines)-1])
-	if isCounted {
-		lines = lines[:len(lines)-1]
+	var footer string
+	if len(lines) > 1 && rowCount.MatchString(lines[len(lines)-1]) {
+		lines, footer = lines[:len(lines)-1], lines[len(lines)-1]
 	}
 	if len(lines) > 2 && rule.MatchString(lines[0]) && rule.MatchString(lines[len(lines)-1]) {
 		lines = lines[1 : len(lines)-1]
@@ -53,13 +54,17 @@ func undecorated(lines []string) (header string, rows []string, err error) {
 	switch {
 	case len(lines) > 1 && rule.MatchString(lines[1]):
 		header, rows = lines[0], lines[2:]
-	case isCounted:
+	case footer != "":
 		header, rows = lines[0], lines[1:]
 	default:
 		rows = lines
 	}
 	if slices.ContainsFunc(rows, rule.MatchString) || slices.ContainsFunc(rows, rowCount.MatchString) {
 		return "", nil, errors.New("it has more than one result")
+	}
+	isOneNull := len(rows) == 0 && footer == "(1 row)" // psql prints a blank line
+	if footer != "" && !isOneNull && !strings.HasPrefix(footer, fmt.Sprintf("(%d ", len(rows))) {
+		return "", nil, fmt.Errorf("it says %s, and has %d", footer, len(rows))
 	}
 	return header, rows, nil
 }
