@@ -73,6 +73,35 @@ func TestGrantsOfFewerUnitsThanWereAskedFor(t *testing.T) {
 	}
 }
 
+func TestAnAuditSettlesAPartialGrantWhoseReplyWasLost(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "curl")
+	var mu sync.Mutex
+	var spent int
+	card := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked, _ := strconv.Atoi(r.FormValue("amount"))
+		time.Sleep(time.Millisecond) // a round trip to its store
+		mu.Lock()
+		defer mu.Unlock()
+		paid := min(asked, 105-spent)
+		spent += paid
+		switch {
+		case r.URL.Path == "/spent":
+			_, _ = fmt.Fprint(w, spent)
+		case paid > 0 && paid < asked:
+			w.WriteHeader(http.StatusBadGateway)
+		default:
+			_, _ = fmt.Fprintf(w, `{"paid": %d}`, paid)
+		}
+	}))
+	defer card.Close()
+	r := seckill(t, "--scenario=stock --stock=105 --c=8 --n=200 --quantity=4-30 --granted-units=json.paid",
+		"--url="+card.URL+"/pay?amount={{quantity}}", "--audit=curl -fsS "+card.URL+"/spent")
+	if res := only(t, r); res.Status != scenarios.Held || res.Outcomes[scenarios.Unknown] != 1 {
+		t.Error(asText(t, r))
+	}
+}
+
 func TestACancelsRepliesAreShown(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "curl")

@@ -18,11 +18,12 @@ func (s *shelf) testPlanned(h holdings, tested *Tested) {
 		tested.LastCouponRaced = s.lastCouponWasRaced(h, stock)
 	}
 
+	if s.sale.Partial { // the grants include those that only the audit shows
+		tested.MetARemainder = slices.ContainsFunc(s.planned, stock.wasTooLittleFor) || slices.ContainsFunc(h.grants, stock.wasTooLittleFor)
+	}
+
 	own := s.grantsOfLoneUsers(h)
 	for _, r := range s.planned {
-		if s.sale.Partial && r.Role == scenarios.InCrowd && stock.wasTooLittleFor(r) {
-			tested.MetARemainder = true
-		}
 		if r.Role != scenarios.Alone || !answered(r.Outcome) {
 			continue
 		}
@@ -59,8 +60,11 @@ func (l stockLevels) leftFor(r scenarios.Record) (least, most int64) {
 	return l.stock - l.possibly.highest(r.Start, r.End), l.stock - l.surely.highest(sent(r), sent(r))
 }
 
-// wasTooLittleFor reports whether a claim among others found some stock, and less than it asked for.
+// wasTooLittleFor reports whether a claim of a crowd found some stock, and less than it asked for.
 func (l stockLevels) wasTooLittleFor(r scenarios.Record) bool {
+	if r.Role != scenarios.InCrowd {
+		return false
+	}
 	least, most := l.leftFor(r)
 	if r.Withheld > 0 {
 		return least < r.Asked()

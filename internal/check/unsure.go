@@ -61,6 +61,10 @@ func (s *shelf) settleInUnits(h holdings, audit scenarios.Audit) (granted, maybe
 	for _, r := range open {
 		group := groupOf(r)
 		extra := issued[group] - explained[group]
+		// The last unknown claim has the rest, if a grant may be for fewer units than it asked for.
+		if isLast := unknown[group] == r.Units(); s.sale.Partial && isLast && extra > 0 && extra < r.Units() {
+			unknown[group], r.Quantity, r.Withheld = extra, extra, r.Units()-extra
+		}
 		switch {
 		case issued[group] == sure[group]:
 		case extra >= unknown[group] || canPick && extra >= r.Units():

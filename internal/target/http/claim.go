@@ -184,7 +184,7 @@ func (c *claim) decide(reading reply.Reading, r reply.Reply) {
 	}
 }
 
-// countUnits reads --granted-units in a grant. One that gave nothing is a refusal.
+// countUnits reads --granted-units in a grant. One that gave nothing is no grant.
 func (c *claim) countUnits(grant reply.Reading, r reply.Reply) (_ reply.Reading, withheld int64) {
 	units, err := c.grantedUnits.Units(r, c.quantity)
 	switch {
@@ -196,11 +196,10 @@ func (c *claim) countUnits(grant reply.Reading, r reply.Reply) (_ reply.Reading,
 	}
 
 	c.met = true
-	refusal := reply.Reading{Outcome: scenarios.SoldOut, Given: true, Named: true}
 	if c.hasLimit {
-		refusal.Outcome = scenarios.Refused
+		return r.OfNothing(scenarios.Refused), 0
 	}
-	return refusal, 0
+	return r.OfNothing(scenarios.SoldOut), 0
 }
 
 // carried reports whether the claim's request had a value in one of its placeholders.

@@ -2,10 +2,12 @@ package reply
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"strconv"
 
 	"seckill/internal/traffic/load"
+	"seckill/scenarios"
 )
 
 // wholeNumber also takes money that is whole, such as 5.00.
@@ -27,4 +29,17 @@ func (f Field) Units(r Reply, asked int64) (int64, error) {
 		return 0, load.Diagnosis(fmt.Sprintf("%s is more than the claim asked for; --granted-units must count the same units as {{quantity}}", f))
 	}
 	return units, nil
+}
+
+// OfNothing is what a reply means that gave no units. It is the refusal, unless it says that it has not decided.
+func (r Reply) OfNothing(refusal scenarios.Outcome) Reading {
+	o := outline{explains: true}
+	o.ofBody(r, Reading{})
+	switch said := (&load.Reply{Marks: o.marks}); {
+	case r.Status == http.StatusAccepted || said.Has(load.Waiting):
+		return Reading{}
+	case said.Has(load.Busy):
+		return Reading{Outcome: scenarios.Shed, Given: true, Named: true}
+	}
+	return Reading{Outcome: refusal, Given: true, Named: true}
 }
