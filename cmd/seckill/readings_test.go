@@ -200,6 +200,8 @@ func TestWhatTheDefaultsMakeOfAService(t *testing.T) {
 	testenv.Need(t, "curl")
 	const stockOf20 = "--scenario=stock --stock=20 --n=400 --c=40 "
 	everyone := func(ask) int { return http.StatusOK }
+	const withUnits = stockOf20 + "--quantity=1-2 "
+	anyStock, withOrders := func(a ask) int { return a.decide(0, 1) }, wording{`200 {"id":%d}`, "409 ", "410 "}
 	accepted, oneRefusal := wording{"202 ", "202 ", "202 "}, wording{"200 ", "409 no", "409 no"}
 	for name, tc := range map[string]struct {
 		flags        string
@@ -214,6 +216,10 @@ func TestWhatTheDefaultsMakeOfAService(t *testing.T) {
 		"says no to everyone":                  {stockOf20, 20, 0, wording{`200 {"success":false}`}.of(everyone), 3, "no 2xx reply looks like a grant"},
 		"an audit bears the grants out":        {stockOf20 + "+audit", 400, 0, wording{`201 {"status":"pending"}`}.of(ask.atomically), 1, "380 oversells"},
 		"a no that makes up the stock":         {stockOf20, 19, 0, wording{`200 {"ok":true}`, `200 {"ok":false}`, "410 "}.of(noOnce), 3, "--granted json.ok=true"},
+		"any stock will do, with cancels":      {withUnits + "+cancel", 20, 0, byStatus(anyStock), 1, "oversell"},
+		"only enough, with cancels":            {withUnits + "+cancel", 20, 0, byStatus(ask.atomically), 0, "held"},
+		"any stock will do, with orders":       {withUnits + "--grant-id=json.id", 20, 0, withOrders.of(anyStock), 1, "oversell"},
+		"only enough, with orders":             {withUnits + "--grant-id=json.id", 20, 0, withOrders.of(ask.atomically), 0, "held"},
 		"a bare 503 hides an oversell":         {stockOf20, 25, 0, firstWinners(5, 503), 3, "--shed status=503"},
 		"which an audit shows":                 {stockOf20 + "+audit", 25, 0, firstWinners(5, 503), 1, "5 oversells"},
 		"one grant becomes a 503":              {stockOf20, 20, 0, firstWinners(1, 503), 3, "--shed status=503"},
@@ -263,9 +269,10 @@ func TestProbeSaysWhatASaleWouldMisread(t *testing.T) {
 		"a grant, and then those": {"--scenario=stock --stock=1", 1, graphQL.of(ask.atomically), 3, "--granted 'json.data!=null'"},
 		"two grants of one":       {"--scenario=stock --stock=1", 2, byStatus(ask.atomically), 3, "oversells"},
 		"sold out after 1 of 100": {ofStock, 1, byStatus(ask.atomically), 3, "undersells"},
+		"a broken invariant":      {ofStock + " --invariant=pwd", 100, byStatus(ask.atomically), 3, "broken invariants"},
 		"two grants of 100":       {ofStock, 100, graphQL.of(ask.atomically), 0, "= granted"},
 	} {
-		if e := endingOf(t, "probe", openService(t, tc.stock, 0, tc.handler).flags(tc.flags)...); e.code != tc.code || !strings.Contains(e.text, tc.says) {
+		if e := endingOf(t, "probe", openService(t, tc.stock, 0, tc.handler).flags(tc.flags+" --timeout=1s")...); e.code != tc.code || !strings.Contains(e.text, tc.says) {
 			t.Errorf("%s: want exit %d and %q, and got %s", name, tc.code, tc.says, e)
 		}
 	}

@@ -100,6 +100,7 @@ func (s *stall) first(name string) bool {
 type service struct {
 	*httptest.Server
 	stock, limit int
+	config       string // has its cancel step
 
 	mu     sync.Mutex
 	stalls map[string]*stall
@@ -118,11 +119,20 @@ func byStatus(decide func(ask) int) handler {
 
 func openService(tb testing.TB, stock, limit int, handle handler) *service {
 	tb.Helper()
-	s := &service{stock: stock, limit: limit, stalls: map[string]*stall{}}
+	s := &service{config: filepath.Join(tb.TempDir(), "cancels.yaml"), stock: stock, limit: limit, stalls: map[string]*stall{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/claim", func(w http.ResponseWriter, r *http.Request) {
 		quantity, _ := strconv.Atoi(r.FormValue("quantity")) // one, if it is not given
 		handle(w, ask{s.stall(r.FormValue("sale")), s, r.FormValue("user"), max(quantity, 1)})
+	})
+	mux.HandleFunc("/cancel", func(_ http.ResponseWriter, r *http.Request) {
+		quantity, _ := strconv.Atoi(r.FormValue("quantity")) // the tests always give one
+		a := ask{s.stall(""), s, r.FormValue("user"), -quantity}
+		a.locked(func() {
+			if a.first("cancelled " + r.FormValue("claim")) {
+				a.write()
+			}
+		})
 	})
 	mux.HandleFunc("/reset", func(http.ResponseWriter, *http.Request) {
 		s.mu.Lock()
@@ -135,6 +145,10 @@ func openService(tb testing.TB, stock, limit int, handle handler) *service {
 	})
 	s.Server = httptest.NewServer(mux)
 	tb.Cleanup(s.Close)
+	cancel := "cancel: {url: '" + s.URL + "/cancel?user={{user}}&claim={{claim}}&quantity={{quantity}}'}"
+	if err := os.WriteFile(s.config, []byte(cancel), 0o600); err != nil {
+		tb.Fatal(err)
+	}
 	return s
 }
 
@@ -160,13 +174,15 @@ func (s *service) stall(sale string) *stall {
 	return s.stalls[sale]
 }
 
-// flags turns +setup, +audit and +sale into the flags that give the service a reset, an audit, or a name for each sale.
+// flags turns +setup, +audit, +cancel and +sale into the flags that give the service a reset, an audit, cancels, or a name for each sale.
 func (s *service) flags(given string) (flags []string) {
 	url := "--url=" + s.URL + "/claim?user={{user}}"
 	for word := range strings.FieldsSeq(given) {
 		switch {
 		case word == "+sale":
 			url += "&sale={{sale}}"
+		case word == "+cancel":
+			flags = append(flags, "--config="+s.config)
 		case word == "+setup":
 			flags = append(flags, "--setup=curl -sf "+s.URL+"/reset")
 		case word == "+audit":

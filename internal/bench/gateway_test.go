@@ -67,7 +67,7 @@ func BenchmarkGateway(b *testing.B) {
 	for range runs {
 		for i, url := range urls {
 			before := commands(b, client)
-			res := held(b, binary, "--scenario=stock --stock=20 --clicks=1 --c=500 --n=20000 --url="+url+"/claim?user={{user}}&sale={{sale}}",
+			res := held(b, binary, "--scenario=stock --stock=20 --clicks=1 --rounds=1 --c=500 --n=20000 --url="+url+"/claim?user={{user}}&sale={{sale}}",
 				// This takes the 21st coupon. Without it the first claims would wait for the collections.
 				"--setup=curl -fsS -d user=warm-up "+url+"/claim?sale=$SECKILL_SALE")
 			seen[i].commands = append(seen[i].commands, commands(b, client)-before)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -47,12 +48,33 @@ func BenchmarkPostgres(b *testing.B) {
 		}
 		return rate
 	}
+	const claims = 100_000
+	var transactions []float64
 	rates := medians(b,
 		side{"seckill stock/atomic, c=50", func() float64 {
-			return held(b, binary, "--scenario=stock --strategy=atomic --c=50 --n=100000 --postgres="+server.URL).ClaimsPerSecond
+			before := committed(b, admin)
+			res := held(b, binary, fmt.Sprint("--scenario=stock --strategy=atomic --c=50 --postgres=", server.URL, " --n=", claims))
+			transactions = append(transactions, (committed(b, admin)-before)/claims)
+			return res.ClaimsPerSecond
 		}},
 		side{"pgbench, 50 clients", pgbench})
-	atLeast(b, 0.9, rates[0]/rates[1], "pgbench")
+
+	// The rate differs too much between machines for a tight gate. What a claim costs the server does not.
+	atMost(b, 1.01, median(transactions), "transactions/claim")
+	atLeast(b, 0.6, rates[0]/rates[1], "pgbench")
+}
+
+// committed is the server's count of transactions, once every other client has left and so handed its own in.
+func committed(b *testing.B, admin *pgx.Conn) (transactions float64) {
+	b.Helper()
+	const query = `SELECT (SELECT sum(xact_commit)::float8 FROM pg_stat_database),
+		(SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend')`
+	for clients := 2; clients > 1; time.Sleep(100 * time.Millisecond) {
+		if err := admin.QueryRow(b.Context(), query).Scan(&transactions, &clients); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return transactions
 }
 
 // Each racy strategy must break in 20 bursts of 20, and each safe one hold in as many.

@@ -86,6 +86,7 @@ func TestBadHistoriesAreRefusedByLine(t *testing.T) {
 		{"line 1: it is not a header", claimLine + refusalLine},
 		{"line 1: it is not a header", strings.Replace(claimLine, "{", `{"scenario": "per-user", `, 1)},
 		{"line 1: it has no stock", `{"schema": 1, "scenario": "stock"}`},
+		{"is not the number of one; use 1 or 2", `{"schema": "n/a", "scenario": "stock"}`},
 		{"a newer one may open it", `{"schema": 3, "scenario": "stock"}`},
 		{"line 2: it is not a whole JSON object", headerLine + claimLine[:20] + "\n" + refusalLine},
 		{"line 3: claim 0 is there twice", headerLine + claimLine + claimLine},
