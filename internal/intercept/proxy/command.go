@@ -22,6 +22,12 @@ type Command struct {
 	Changes []string
 	// Mentions has every table or collection that the command names, and may have other words too. It is nil if they cannot be told.
 	Mentions []string
+	// Picks tells which rows SQL is about. For each of its queries, and each OR in one, it has the values that columns must equal.
+	// An empty one stands for any row. It is nil for a plain INSERT, which Adds, and for all that is not SQL.
+	Picks []string
+	Adds  bool
+	// Undoes is true of a rollback to a savepoint.
+	Undoes bool
 	// Queued is true if the server only keeps the command until its transaction's End, as after a MULTI.
 	Queued bool
 	// Stores is true of a Write that may change data, and does more than take a lock or reset the session.
@@ -41,7 +47,8 @@ const (
 
 // Reply is what the server answered.
 type Reply struct {
-	Text   string // short, and on one line
+	Text   string // on one line
+	Fields []Field
 	Failed bool
 	// Deadlock is true if the server failed the command to end one.
 	Deadlock bool

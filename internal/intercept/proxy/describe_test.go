@@ -105,6 +105,39 @@ func TestShapesDifferOnlyWithMoreThanValues(t *testing.T) {
 	}
 }
 
+func TestWhichRowsAStatementPicks(t *testing.T) {
+	for sql, want := range map[string]string{
+		"INSERT INTO a VALUES (1)":                                      "[]",
+		"INSERT INTO a VALUES (1) ON CONFLICT (n) DO UPDATE SET n = 2":  `[""]`,
+		"UPDATE a SET owner = 'ann' WHERE id = 1 AND n >= 2 AND m <> 3": `["1 "]`,
+		"SELECT * FROM a WHERE owner = 'ann' OR owner IS NULL":          `["'ann' " ""]`,
+		"SELECT * FROM a WHERE id NOT IN (1) FOR UPDATE":                `[""]`,
+		"SELECT * FROM (SELECT * FROM a JOIN b ON b.id IN (7)) c":       `["7 "]`,
+		"SELECT (SELECT count(*) FROM a), n FROM a WHERE owner = 'ann'": `["" "'ann' "]`,
+	} {
+		if got := fmt.Sprintf("%q", postgresCommand(sql).Picks); got != want {
+			t.Errorf("%s picks %s; want %s", sql, got, want)
+		}
+	}
+}
+
+func TestAShortenedStatementShowsItsTableAndItsWhere(t *testing.T) {
+	columns := strings.Repeat(`"s"."a" AS "s_a", `, 40) + "b"
+	for text, want := range map[string]string{
+		"SELECT n FROM stock WHERE id = 1":                                              "SELECT n FROM stock WHERE id = 1",
+		"BEGIN; SELECT " + columns + ` FROM "stock" "s" WHERE "s"."id" = 1`:             `BEGIN; SELECT … FROM "stock" "s" WHERE "s"."id" = 1`,
+		"INSERT INTO stock (" + columns + ") VALUES (1, ***)":                           "INSERT INTO stock (…) VALUES (1, ***)",
+		"UPDATE stock SET n = 0" + strings.Repeat(", m = 'x'", 9) + " WHERE id = 1":     "UPDATE stock SET n = 0, … WHERE id = 1",
+		"SELECT n FROM a" + strings.Repeat(" JOIN b ON a.x = b.x", 9) + " WHERE id = 1": "SELECT n FROM a JOIN … WHERE id = 1",
+		"UPDATE a SET n = '" + strings.Repeat("é", 99) + "' WHERE id = 1":               "UPDATE a SET n = '" + strings.Repeat("é", 28) + "… WHERE id = 1",
+		"SET " + strings.Repeat("k", 99) + " 1":                                         "SET " + strings.Repeat("k", 56) + "…",
+	} {
+		if got := Shorten(text, 60); got != want {
+			t.Errorf("got %s; want %s", got, want)
+		}
+	}
+}
+
 func TestNoPartOfACommandHasAPassword(t *testing.T) {
 	for _, command := range []*Command{
 		postgresCommand("DO $$ BEGIN CREATE ROLE ann PASSWORD 'hunter2'; END $$"),

@@ -122,6 +122,12 @@ func FuzzPostgres(f *testing.F) {
 				"B\x00s\x00\x00\x01\x00\x01\x00\x01"+binaryNumeric+"\x00\x01\x00\x01", "DP\x00", "E\x00\x00\x00\x00\x00", "CSs\x00", "S"),
 			pgMessages("ZI", "1", "2", column, "D\x00\x01\x00\x00\x00\x04\x00\x00\x00\x07", "CSELECT 1\x00", "3", "ZI"),
 			[]string{"read: SELECT 7 -> n=7"},
+		},
+		conversation{ // a fetch size of 1, as JDBC sends it
+			pgStartup + pgMessages("P\x00SELECT n FROM a\x00\x00\x00", "Bc\x00\x00\x00\x00\x00\x00\x00\x00", "DPc\x00",
+				"Ec\x00\x00\x00\x00\x01", "S", "Ec\x00\x00\x00\x00\x01", "S"),
+			pgMessages("ZI", "1", "2", column, "D\x00\x01\x00\x00\x00\x017", "s", "ZT", "CSELECT 0\x00", "ZT"),
+			[]string{"read: SELECT n FROM a -> n=7", "read t1: (more rows of) SELECT n FROM a -> no rows"},
 		})
 }
 
@@ -156,7 +162,33 @@ func FuzzMySQL(f *testing.F) {
 			loggedIn + mysqlPackets(1, "\x00\x01\x00\x00\x00\x01\x00\x01\x00", column, eof, column, eof) +
 				mysqlPackets(1, "\x01", column, eof, "\x00\x00\xff\xff\xff\xff", eof) + mysqlPackets(1, "\xff\xbd\x04#40001Deadlock"),
 			[]string{"read: SELECT -1 -> n=-1", "read failed: SELECT 2 -> error 1213: Deadlock"},
+		},
+		conversation{ // MariaDB's id for the last statement, and its conflict under snapshot isolation, which undoes the INSERT
+			mysqlPackets(1, "\x00\x02\x00\x00") + mysqlPackets(0, "\x03BEGIN") + mysqlPackets(0, "\x03INSERT INTO b VALUES (1)") +
+				mysqlPackets(0, "\x16UPDATE a SET n = ?") + mysqlPackets(0, executeLast) + mysqlPackets(0, "\x03COMMIT"),
+			loggedIn + mysqlPackets(1, "\x00\x00\x00\x03\x00\x00\x00") + mysqlPackets(1, "\x00\x01\x00\x03\x00\x00\x00") +
+				mysqlPackets(1, "\x00\x01\x00\x00\x00\x00\x00\x01\x00", column, eof) +
+				mysqlPackets(1, "\xff\xfc\x03#HY000Changed") + mysqlPackets(1, ok),
+			[]string{
+				"begin t1: BEGIN -> OK", "write t1: INSERT INTO b VALUES (1) -> 1 row changed",
+				"write t1 failed: UPDATE a SET n = 5 -> error 1020: Changed", "end t1: COMMIT -> OK",
+			},
 		})
+}
+
+// executeLast runs the statement that was prepared last, with 5 for its one parameter.
+const executeLast = "\x17\xff\xff\xff\xff\x00\x01\x00\x00\x00\x00\x01\x01\x00\x05"
+
+func TestMariaDBsLastStatementIsNamedBeforeTheServerHasPreparedIt(t *testing.T) {
+	reader := &mysql{link: &link{proxy: &Proxy{}}, agreed: clientProtocol41, statements: map[uint64]*mysqlStatement{}}
+	client := newWire(strings.NewReader(mysqlPackets(0, "\x16SELECT '?' FROM a WHERE n = ?")+mysqlPackets(0, executeLast)), nil)
+	_, err := reader.request(client)
+	must(t, err)
+	execution, err := reader.request(client)
+	must(t, err)
+	if got := execution.command.Text; got != "SELECT '?' FROM a WHERE n = 5" {
+		t.Error(got)
+	}
 }
 
 func FuzzRedis(f *testing.F) {

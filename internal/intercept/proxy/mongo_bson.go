@@ -110,7 +110,7 @@ func (s bsonStyle) field(f bsonField, depth int) string {
 
 func (s bsonStyle) array(items []bson.RawValue, depth int) string {
 	var written []string
-	for _, item := range items[:min(len(items), commandLength)] {
+	for _, item := range items[:min(len(items), keyLength)] {
 		written = append(written, s.value(item, depth+1))
 	}
 	if s == bsonShape {

@@ -24,7 +24,7 @@ func mongoReply(command string, body bson.Raw) Reply {
 		if batch.IsZero() {
 			batch = field(cursor.Value, "nextBatch")
 		}
-		return success(mongoDocuments(arrayItems(batch)))
+		return mongoDocuments(arrayItems(batch))
 	}
 	count, hasCount := field(body, "n").AsInt64OK()
 	switch strings.ToLower(command) {
@@ -33,7 +33,7 @@ func mongoReply(command string, body bson.Raw) Reply {
 		if found.Type != bson.TypeEmbeddedDocument {
 			return success("no document")
 		}
-		return success(mongoDocuments([]bson.RawValue{found}))
+		return mongoDocuments([]bson.RawValue{found})
 	case "distinct":
 		return success(bsonText.value(field(body, "values"), 0))
 	case "insert":
@@ -66,18 +66,30 @@ func mongoFailure(report bson.Raw) Reply {
 }
 
 // mongoDocuments writes the fields of a lone document, and else how many there are.
-func mongoDocuments(documents []bson.RawValue) string {
-	if len(documents) != 1 {
-		return counted(len(documents), "document")
-	}
-	var shown []string
-	for _, f := range elements(documents[0].Value) {
-		if f.name != "_id" {
-			shown = append(shown, showField(f.name, bsonText.value(f.value, 0)))
+func mongoDocuments(documents []bson.RawValue) Reply {
+	var columns []*column
+	byName := map[string]*column{}
+	for _, document := range documents {
+		for _, f := range elements(document.Value) {
+			if byName[f.name] == nil {
+				byName[f.name] = &column{name: f.name}
+				columns = append(columns, byName[f.name])
+			}
+			byName[f.name].add(string(f.value.Value), func() string { return oneLine(bsonText.value(f.value, 0), keyLength) })
 		}
 	}
-	if shown == nil {
-		return "1 document"
+
+	reply := success(counted(len(documents), "document"))
+	var shown []string
+	for _, c := range columns {
+		field := c.field()
+		reply.Fields = append(reply.Fields, field)
+		if c.name != "_id" {
+			shown = append(shown, field.Text)
+		}
 	}
-	return strings.Join(shown, " ")
+	if len(documents) == 1 && shown != nil {
+		reply.Text = oneLine(strings.Join(shown, " "), replyLength)
+	}
+	return reply
 }

@@ -19,6 +19,9 @@ const (
 	comReset        = 0x1f
 )
 
+// mariaLastPrepared is the id with which a client of MariaDB executes a statement before it has heard the real one.
+const mariaLastPrepared = 0xffffffff
+
 // mysqlFullPacket is the size of a packet whose payload goes on in the next.
 const mysqlFullPacket = 1<<24 - 1
 
@@ -39,9 +42,9 @@ type mysql struct {
 // mysqlStatement is a prepared statement.
 type mysqlStatement struct {
 	sql        string
-	parameters int
-	types      []mysqlType  // sent with the first execution, and optional after it
-	sentAhead  map[int]bool // the parameters of the next execution that came as long data
+	parameters atomic.Uint64 // counted from the text, until the server has said
+	types      []mysqlType   // sent with the first execution, and optional after it
+	sentAhead  map[int]bool  // the parameters of the next execution that came as long data
 }
 
 func newMySQL(l *link) framing {
@@ -95,8 +98,7 @@ func (m *mysql) request(client *wire) (request, error) {
 	case comQuery:
 		return m.query(body)
 	case comPrepare:
-		sql := string(body.rest)
-		return request{readReply: func(server *wire) (Reply, error) { return Reply{}, m.readPrepared(server, sql) }}, nil
+		return m.prepare(string(body.rest)), nil
 	case comExecute:
 		return m.execute(body), nil
 	case comSendLongData:
@@ -131,6 +133,21 @@ func (m *mysql) query(body *mysqlFields) (request, error) {
 	return m.expectResults(mySQL.parse(string(body.rest), nil), false), nil
 }
 
+func (m *mysql) prepare(sql string) request {
+	prepared := &mysqlStatement{sql: sql}
+	for _, tokens := range mySQL.statements(sql[:min(len(sql), sqlLimit)]) {
+		for _, t := range tokens {
+			if t.kind == parameterToken {
+				prepared.parameters.Add(1)
+			}
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.statements[mariaLastPrepared] = prepared
+	return request{readReply: func(server *wire) (Reply, error) { return Reply{}, m.readPrepared(server, prepared) }}
+}
+
 func (m *mysql) execute(body *mysqlFields) request {
 	const parameterCountAvailable = 0x08
 
@@ -141,7 +158,7 @@ func (m *mysql) execute(body *mysqlFields) request {
 	flags := body.integer(1)
 	body.bytes(4) // the number of iterations, always 1
 
-	count := uint64(prepared.parameters)
+	count := prepared.parameters.Load()
 	named := m.agreed&clientQueryAttributes != 0
 	if named && (count > 0 || flags&parameterCountAvailable != 0) {
 		count = body.lengthEncoded()

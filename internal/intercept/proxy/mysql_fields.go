@@ -163,7 +163,7 @@ func (f *mysqlFields) row(types []mysqlType, binary bool) (values []string) {
 		case !bitIsSet(nulls, i+unusedNulls):
 			text, _ = f.value(of)
 		}
-		values = append(values, showValue(text))
+		values = append(values, text)
 	}
 	return values
 }

@@ -20,8 +20,11 @@ const (
 	statusCursorExists  = 0x40
 )
 
-// mysqlDeadlock is the code of an error that undoes the whole transaction.
-const mysqlDeadlock = 1213
+// The codes of the errors that undo the whole transaction.
+const (
+	mysqlDeadlock   = 1213
+	mariaChangedRow = 1020 // under innodb_snapshot_isolation
+)
 
 // mysqlEnding is what an OK or EOF packet says.
 type mysqlEnding struct{ changed, status uint64 }
@@ -68,7 +71,7 @@ func (m *mysql) skipRows(server *wire) (Reply, error) {
 	}
 }
 
-func (m *mysql) readPrepared(server *wire, sql string) error {
+func (m *mysql) readPrepared(server *wire, prepared *mysqlStatement) error {
 	payload, _, err := readMySQL(server)
 	if err != nil || !startsWith(payload, okPacket) {
 		return err
@@ -78,7 +81,8 @@ func (m *mysql) readPrepared(server *wire, sql string) error {
 	columns := fields.integer(2)
 	parameters := fields.integer(2)
 	m.mu.Lock()
-	m.statements[id] = &mysqlStatement{sql: sql, parameters: int(parameters)}
+	m.statements[id] = prepared
+	prepared.parameters.Store(parameters)
 	m.mu.Unlock()
 
 	definitions := parameters + columns
@@ -156,7 +160,7 @@ func (r *mysqlResults) readOne(server *wire) (last []byte, err error) {
 }
 
 func (r *mysqlResults) readRows(server *wire, columns uint64) (last []byte, err error) {
-	names, types, err := readColumns(server, columns)
+	values, types, err := readColumns(server, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +177,6 @@ func (r *mysqlResults) readRows(server *wire, columns uint64) (last []byte, err 
 		}
 	}
 
-	var firstRow []string
 	for count := 0; ; count++ {
 		payload, _, err := readMySQL(server)
 		if err != nil {
@@ -181,17 +184,17 @@ func (r *mysqlResults) readRows(server *wire, columns uint64) (last []byte, err 
 		}
 		if endsRows(payload) || startsWith(payload, errPacket) {
 			r.returned = uint64(count)
-			r.reply.add(r.reply.rows(count, names, firstRow))
+			r.reply.addRows("", count, values)
 			return payload, nil
 		}
-		if count == 0 {
-			row := mysqlFields{rest: payload}
-			firstRow = row.row(types, r.binaryRows)
+		row := mysqlFields{rest: payload}
+		for i, value := range row.row(types, r.binaryRows) {
+			values[i].add(value, func() string { return showValue(value) })
 		}
 	}
 }
 
-func readColumns(server *wire, count uint64) (names []string, types []mysqlType, err error) {
+func readColumns(server *wire, count uint64) (columns []column, types []mysqlType, err error) {
 	const unsignedFlag = 0x20
 
 	for range count {
@@ -203,14 +206,14 @@ func readColumns(server *wire, count uint64) (names []string, types []mysqlType,
 		for range 4 { // the catalogue, the schema, and the table's two names
 			fields.text()
 		}
-		names = append(names, fields.text())
+		columns = append(columns, column{name: fields.text()})
 		fields.text()           // the column's name before any AS
 		fields.bytes(1 + 2 + 4) // the size of the rest, the character set and the width
 		code := fields.integer(1)
 		flags := fields.integer(2)
 		types = append(types, mysqlType{byte(code), flags&unsignedFlag != 0})
 	}
-	return names, types, nil
+	return columns, types, nil
 }
 
 func (r *mysqlResults) fail(payload []byte) {
@@ -220,8 +223,8 @@ func (r *mysqlResults) fail(payload []byte) {
 		fields.bytes(1 + 5) // the SQLSTATE
 	}
 	r.reply.fail(strconv.FormatUint(code, 10), string(fields.rest))
-	if code == mysqlDeadlock {
-		r.reply.deadlock = true
+	r.reply.deadlock = code == mysqlDeadlock
+	if code == mysqlDeadlock || code == mariaChangedRow {
 		r.reply.rollBack()
 	}
 }

@@ -49,6 +49,7 @@ type pgPortal struct {
 	statement     *pgStatement
 	parameters    []string
 	resultFormats []int16
+	hasRun        bool
 }
 
 // pgStep is a message of the extended protocol that the server answers.
@@ -198,7 +199,7 @@ func (p *postgres) bind(batch *pgBatch, body []byte) error {
 		return nil
 	}
 	parameters := pgParameters(&bind, *prepared.parameterTypes.Load())
-	p.portals[bind.DestinationPortal] = &pgPortal{prepared, parameters, bind.ResultFormatCodes}
+	p.portals[bind.DestinationPortal] = &pgPortal{statement: prepared, parameters: parameters, resultFormats: bind.ResultFormatCodes}
 	return nil
 }
 
@@ -230,8 +231,26 @@ func (p *postgres) execute(batch *pgBatch, body []byte) error {
 		return nil
 	}
 	batch.steps = append(batch.steps, pgStep{portal.statement, portal.resultFormats})
-	batch.statements = append(batch.statements, postgresSQL.parse(portal.statement.sql, portal.parameters)...)
+	statements := postgresSQL.parse(portal.statement.sql, portal.parameters)
+	if portal.hasRun {
+		statements = furtherRows(statements)
+	}
+	portal.hasRun = true
+	batch.statements = append(batch.statements, statements...)
 	return nil
+}
+
+// furtherRows is what a portal's later executions do, as with JDBC's fetch size. They read nothing anew,
+// and write nothing again, but a locking read locks each row only when it is fetched.
+func furtherRows(statements []statement) []statement {
+	for i, st := range statements {
+		st.text, st.shape = "(more rows of) "+st.text, "(more rows of) "+st.shape
+		if st.kind == Read || st.storage == countedRows {
+			st.effect, st.picks, st.adds = effect{kind: Read, mentions: []string{}}, nil, false
+		}
+		statements[i] = st
+	}
+	return statements
 }
 
 func (p *postgres) close(batch *pgBatch, body []byte) error {

@@ -40,9 +40,9 @@ type pgAnswers struct {
 	fatal    bool // the server has sent the error with which it ends the connection
 
 	// The result that is being read.
-	columns  []pgproto3.FieldDescription
-	rows     int
-	firstRow []string
+	columns []pgproto3.FieldDescription
+	rows    int
+	values  []column
 }
 
 func (a *pgAnswers) read(server *wire) (Reply, error) {
@@ -161,10 +161,6 @@ func (a *pgAnswers) rowDescription(body []byte) error {
 }
 
 func (a *pgAnswers) dataRow(body []byte) error {
-	a.rows++
-	if a.rows > 1 {
-		return nil
-	}
 	var row pgproto3.DataRow
 	if err := row.Decode(body); err != nil {
 		return err
@@ -173,12 +169,16 @@ func (a *pgAnswers) dataRow(body []byte) error {
 	if step.statement != nil {
 		a.columns = step.statement.columns
 	}
+	a.rows++
 	for i, value := range row.Values[:min(len(row.Values), len(a.columns))] {
-		format := a.columns[i].Format
-		if step.statement != nil {
-			format = pgFormat(step.resultFormats, i)
+		described := a.columns[i]
+		if i == len(a.values) {
+			a.values = append(a.values, column{name: string(described.Name)})
 		}
-		a.firstRow = append(a.firstRow, pgField(value, a.columns[i].DataTypeOID, format))
+		if step.statement != nil {
+			described.Format = pgFormat(step.resultFormats, i)
+		}
+		a.values[i].add(string(value), func() string { return pgField(value, described.DataTypeOID, described.Format) })
 	}
 	return nil
 }
@@ -186,22 +186,12 @@ func (a *pgAnswers) dataRow(body []byte) error {
 // complete ends a statement, whose tag is such as "UPDATE 1".
 func (a *pgAnswers) complete(tag string) {
 	a.followWrites(tag)
-	var names []string
-	for _, column := range a.columns {
-		names = append(names, string(column.Name))
+	if strings.HasPrefix(tag, "SELECT") {
+		tag = ""
 	}
-	rows := a.reply.rows(a.rows, names, a.firstRow)
 	tag = strings.Replace(tag, "INSERT 0 ", "INSERT ", 1) // the 0 was once a row's id
-
-	switch {
-	case strings.HasPrefix(tag, "SELECT"):
-		a.reply.add(rows)
-	case a.rows == 1:
-		a.reply.add(tag + ": " + rows)
-	default:
-		a.reply.add(tag)
-	}
-	a.columns, a.rows, a.firstRow = nil, 0, nil
+	a.reply.addRows(tag, a.rows, a.values)
+	a.columns, a.rows, a.values = nil, 0, nil
 	a.nextStep()
 }
 

@@ -22,6 +22,7 @@ type redis struct {
 	queued      redisWrites // its commands
 	secret      bool        // the command, or an earlier one of its MULTI, may hold or fetch a password
 	streaming   bool        // replies no longer match requests one for one, so everything passes
+	hasPushes   bool        // it has asked for RESP3, in which the messages of a subscription are told from replies
 }
 
 // resp is a value of the protocol.
@@ -45,10 +46,15 @@ func (r *redis) request(client *wire) (request, error) {
 	}
 	name := strings.ToUpper(words[0])
 	silences := name == "CLIENT" && len(words) > 1 && strings.EqualFold(words[1], "REPLY")
-	if redisStreams[name] || silences {
+	switch {
+	case name == "HELLO" && len(words) > 1:
+		r.hasPushes = words[1] == "3"
+	case name == "RESET":
+		r.hasPushes = false
+	case redisStreams[name], silences, redisSubscriptions[name] && (!r.hasPushes || r.transaction != 0):
 		r.streaming = true
 	}
-	if r.streaming {
+	if r.streaming || redisSubscriptions[name] {
 		return request{}, nil
 	}
 	if redisHousekeeping[name] {
@@ -197,9 +203,19 @@ func redisReplyReader(secret bool, commit func(resp) intercept.Commit) func(*wir
 			text = hidden
 		}
 		reply := success(text)
+		reply.Fields[0].Digest = value.digest(0)
 		reply.Failed, reply.Commit = value.isError(), commit(value)
 		return reply, err
 	}
+}
+
+// digest adds the whole value to a digest, though only a part is shown.
+func (v resp) digest(sum uint64) uint64 {
+	sum = digest(sum, v.text+" "+strconv.Itoa(v.size)+strconv.FormatBool(v.null))
+	for _, item := range v.items {
+		sum = item.digest(sum)
+	}
+	return sum
 }
 
 func (v resp) isError() bool { return v.kind == '-' || v.kind == '!' }

@@ -13,8 +13,9 @@ var (
 	// redisHousekeeping always passes. It has every command that can carry one of the server's own passwords.
 	redisHousekeeping = wordSet(`AUTH HELLO ACL CONFIG MIGRATE SENTINEL PING ECHO QUIT RESET SELECT CLIENT INFO COMMAND
 		SCRIPT FUNCTION CLUSTER READONLY READWRITE ASKING`)
-	redisStreams = wordSet("SUBSCRIBE PSUBSCRIBE SSUBSCRIBE UNSUBSCRIBE PUNSUBSCRIBE SUNSUBSCRIBE MONITOR SYNC PSYNC")
-	redisScripts = wordSet("EVAL EVAL_RO EVALSHA EVALSHA_RO")
+	redisSubscriptions = wordSet("SUBSCRIBE PSUBSCRIBE SSUBSCRIBE UNSUBSCRIBE PUNSUBSCRIBE SUNSUBSCRIBE")
+	redisStreams       = wordSet("MONITOR SYNC PSYNC")
+	redisScripts       = wordSet("EVAL EVAL_RO EVALSHA EVALSHA_RO")
 )
 
 // redisGroup is commands that are alike.
@@ -123,7 +124,7 @@ var idPattern = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xd
 	`|[[:alnum:]]*\d[[:alnum:]]*`)
 
 func maskIDs(word string) string {
-	if showValue(word) == hidden || strings.Contains(word, "://") || len(word) > commandLength {
+	if showValue(word) == hidden || strings.Contains(word, "://") || len(word) > keyLength {
 		return "?"
 	}
 	return idPattern.ReplaceAllString(word, "?")

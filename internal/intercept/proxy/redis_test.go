@@ -3,7 +3,11 @@ package proxy
 import (
 	"crypto/tls"
 	"fmt"
+	"io"
+	"net"
+	"strings"
 	"testing"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -69,6 +73,22 @@ func TestRedis(t *testing.T) {
 			r.expect(t, "write: PUBLISH news hello -> …")
 		})
 	}
+
+	t.Run("commands on a connection that has subscribed in RESP3", func(t *testing.T) {
+		r := newRig(t, url)
+		conn, err := net.Dial("tcp", r.address)
+		must(t, err)
+		defer func() { _ = conn.Close() }()
+		must(t, conn.SetDeadline(time.Now().Add(waitLimit)))
+		_, err = fmt.Fprint(conn, "HELLO 3 AUTH default hunter2\r\nSUBSCRIBE a b\r\nPUBLISH a hello\r\nSET left 7\r\nUNSUBSCRIBE\r\nGET left\r\nQUIT\r\n")
+		must(t, err)
+		replies, err := io.ReadAll(conn)
+		must(t, err)
+		if !strings.Contains(string(replies), "hello") {
+			t.Errorf("the message is not among %q", replies)
+		}
+		r.expect(t, "write: PUBLISH a hello -> 1", "write commits: SET left 7 -> OK", "read: GET left -> 7")
+	})
 
 	t.Run("only a commit that wrote counts", func(t *testing.T) {
 		r, client := through(t, goredis.Options{PoolSize: 1})

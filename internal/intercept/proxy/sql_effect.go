@@ -182,8 +182,8 @@ func tableList(statement []token, i int) (tables []string) {
 
 func namesIn(statement []token) []string {
 	names := []string{}
-	for _, t := range statement {
-		if t.isName() {
+	for i, t := range statement {
+		if t.isName() && !tokenAt(statement, i+1).is("by") { // ORDER BY names no table of orders
 			names = append(names, t.word)
 		}
 	}

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -26,6 +27,7 @@ type sqlReply struct {
 	request  int // the session's count of requests, when this one came
 	secret   bool
 	parts    []string
+	fields   []Field
 	failed   bool
 	deadlock bool
 
@@ -87,6 +89,9 @@ func merge(statements []statement) *Command {
 		command.Mentions = append(command.Mentions, st.mentions...)
 		changesKnown = changesKnown && (st.kind != Write || st.changes != nil)
 		mentionsKnown = mentionsKnown && st.mentions != nil
+		command.Picks = append(command.Picks, st.picks...)
+		command.Undoes = st.undoes && len(statements) == 1
+		command.Adds = command.Adds || st.adds
 		command.Stores = command.Stores || st.storage != noStorage
 		if weight[st.kind] > weight[command.Kind] {
 			command.Kind = st.kind
@@ -120,9 +125,13 @@ func (r *sqlReply) settle(inTransaction, manualCommit bool) {
 	}
 }
 
+// mostResults is how many results of one request are kept.
+const mostResults = 120
+
+// add takes the result of a statement that returns no rows.
 func (r *sqlReply) add(text string) {
-	if len(r.parts) < replyLength {
-		r.parts = append(r.parts, text)
+	if len(r.parts) < mostResults {
+		r.parts, r.fields = append(r.parts, text), append(r.fields, plainField(oneLine(text, valueLength)))
 	}
 }
 
@@ -132,23 +141,36 @@ func (r *sqlReply) fail(code, message string) {
 		message = hidden
 	}
 	r.parts = []string{"error " + code + ": " + message}
+	r.fields = []Field{plainField("error " + code)}
 	r.failed = true
 }
 
-// rows writes a result: its values if it has one row, and else its size.
-func (r *sqlReply) rows(count int, names, firstRow []string) string {
-	if count != 1 || len(names) != len(firstRow) || len(names) == 0 || r.secret {
-		return counted(count, "row")
+// addRows takes a result: its values are written if it has one row, and else its size. The tag is that of a write, or empty.
+func (r *sqlReply) addRows(tag string, count int, columns []column) {
+	if len(r.parts) == mostResults {
+		return
 	}
-	fields := make([]string, len(names))
-	for i, name := range names {
-		fields[i] = showField(name, firstRow[i])
+	text := cmp.Or(tag, counted(count, "row"))
+	r.add(text)
+	if count == 0 {
+		return
 	}
-	return strings.Join(fields, " ")
+
+	var values []string
+	for _, c := range columns {
+		field := c.field()
+		if r.secret {
+			field.Text = showField(oneLine(c.name, valueLength), hidden)
+		}
+		r.fields, values = append(r.fields, field), append(values, field.Text)
+	}
+	if count == 1 && values != nil && !r.secret {
+		r.parts[len(r.parts)-1] = strings.TrimPrefix(tag+": "+strings.Join(values, " "), ": ")
+	}
 }
 
 func (r *sqlReply) reply() Reply {
 	reply := success(strings.Join(r.parts, "; "))
-	reply.Failed, reply.Deadlock, reply.Commit = r.failed, r.deadlock, r.committed
+	reply.Fields, reply.Failed, reply.Deadlock, reply.Commit = r.fields, r.failed, r.deadlock, r.committed
 	return reply
 }

@@ -14,6 +14,8 @@ const sqlLimit = 256 << 10
 type statement struct {
 	effect
 	text, shape string
+	picks       []string
+	adds        bool
 	secret      bool // it may hold a password, so its values are hidden
 }
 
@@ -25,8 +27,10 @@ func (d dialect) parse(sql string, parameters []string) (statements []statement)
 		if tokens[0].is("deallocate") || tokens[0].is("prepare") && !tokenAt(tokens, 1).is("transaction") {
 			continue
 		}
-		text := sqlText(tokens, parameters, secret)
-		statements = append(statements, statement{effectOf(tokens), text, sqlShape(tokens), secret})
+		statements = append(statements, statement{
+			effect: effectOf(tokens), text: sqlText(tokens, parameters, secret), shape: sqlShape(tokens),
+			picks: picksOf(tokens, parameters, secret), adds: tokens[0].is("insert"), secret: secret,
+		})
 	}
 	if len(sql) > sqlLimit {
 		statements = append(statements, unknownStatement("…"))

@@ -10,9 +10,10 @@ import (
 
 // Lengths, in characters.
 const (
-	commandLength = 400
-	replyLength   = 120
+	commandLength = 32 << 10
+	replyLength   = 4 << 10
 	valueLength   = 80
+	keyLength     = 400 // also the most items of a list
 )
 
 const hidden = redact.Mask
@@ -25,7 +26,7 @@ func namesSecret(text string) bool { return redact.NamesPassword(text[:min(len(t
 
 // oneLine makes text fit to print, and cuts it to a length.
 func oneLine(text string, length int) string {
-	text = redact.Logins(text[:min(len(text), scanLimit)])
+	text = redact.Logins(text[:min(len(text), length+scanLimit)])
 	text = strings.Join(strings.Fields(redact.Printable(text)), " ")
 	return cut(text, length)
 }
@@ -60,9 +61,16 @@ func showField(name, value string) string {
 	return name + "=" + value
 }
 
-func success(text string) Reply { return Reply{Text: oneLine(text, replyLength)} }
+func success(text string) Reply {
+	text = oneLine(text, replyLength)
+	return Reply{Text: text, Fields: []Field{plainField(text)}}
+}
 
-func failure(text string) Reply { return Reply{Text: oneLine(text, replyLength), Failed: true} }
+func failure(text string) Reply {
+	reply := success(text)
+	reply.Failed = true
+	return reply
+}
 
 // counted writes "no rows", "1 row" or "3 rows".
 func counted[Number int | int64 | uint64](count Number, noun string) string {
