@@ -27,8 +27,9 @@ func explainCommand() *cobra.Command {
 		Long: `Run a tiny sale on the real backend, one command at a time, in every ordering,
 and show the shortest that breaks a rule.
 
-For your own service, point a test copy of it at --proxy. The request, its conditions
-and the sale's rules take the same flags and config as in 'seckill run'.
+For your own service, point a test copy of it at --proxy. The search then ends at the
+first break, and names the two queries that crossed. The request, its conditions and
+the sale's rules take the same flags and config as in 'seckill run'.
 
 Exit codes: 0 unless a safe strategy or your service breaks (1), 2 bad input, 3 inconclusive, or no backend.`,
 		Example: `  seckill explain --scenario=stock --strategy=naive --backend=redis

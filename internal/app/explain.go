@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/cli"
 	"seckill/internal/intercept/explore"
@@ -55,7 +58,12 @@ func orderStrategy(ctx context.Context, cfg *cli.Explain, keys io.Reader, out co
 		Entry: cfg.Entry, Rules: cfg.Run.Rules(job), Users: cfg.Claimants, Faults: cfg.Faults, Retries: int(cfg.Retries),
 		Chosen: cfg.Step || cfg.Order != nil, ServerFlag: cfg.ServerFlag, Tidy: tidy,
 	}
-	summary, err := tryOrderings(ctx, cfg, subject, explorer, keys, out)
+	var summary explore.Summary
+	if subject.Chosen {
+		summary, err = tryChosen(ctx, cfg, subject, explorer, keys, out)
+	} else {
+		summary, err = searchStrategy(ctx, cfg, explorer, out)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +72,49 @@ func orderStrategy(ctx context.Context, cfg *cli.Explain, keys io.Reader, out co
 	return l, nil
 }
 
-func tryOrderings(ctx context.Context, cfg *cli.Explain, subject lesson.Subject, explorer *explore.Explorer, keys io.Reader, out console.Console) (s explore.Summary, err error) {
-	if !subject.Chosen {
-		var tried atomic.Int64
-		defer out.Progress(func() string { return fmt.Sprintf("%d orderings, of at most %d", tried.Load(), cfg.MaxOrderings) })()
-		return explorer.Search(ctx, int(cfg.MaxOrderings), func(n int) { tried.Store(int64(n)) })
+func searchStrategy(ctx context.Context, cfg *cli.Explain, explorer *explore.Explorer, out console.Console) (explore.Summary, error) {
+	search, spent := explorer.Search(int(cfg.MaxOrderings)), newBudget(cfg.For)
+	defer out.Progress(spent.status)()
+	for {
+		if err := spent.try(ctx, search); err != nil {
+			return explore.Summary{}, err
+		}
+		if search.IsOver() || spent.isUp(ctx) {
+			return search.Summary(ctx.Err() != nil), nil
+		}
 	}
+}
+
+// budget is the time of all the searches of one explanation.
+type budget struct {
+	began time.Time
+	limit time.Duration
+
+	orderings atomic.Int64
+	learning  atomic.Bool
+}
+
+func newBudget(limit time.Duration) *budget { return &budget{began: time.Now(), limit: limit} }
+
+func (b *budget) isUp(ctx context.Context) bool {
+	return ctx.Err() != nil || time.Since(b.began) >= b.limit
+}
+
+func (b *budget) try(ctx context.Context, search *explore.Search) error {
+	defer b.orderings.Add(1)
+	return search.TryNext(ctx)
+}
+
+func (b *budget) status() string {
+	doing := english.Plural(int(b.orderings.Load()), "ordering", "") + " tried"
+	if b.learning.Load() {
+		doing = "learning the service's commands"
+	}
+	return fmt.Sprintf("%s; %v of at most %v", doing, time.Since(b.began).Round(time.Second), b.limit)
+}
+
+// tryChosen tries the one ordering that the user gives, by --order or --step.
+func tryChosen(ctx context.Context, cfg *cli.Explain, subject lesson.Subject, explorer *explore.Explorer, keys io.Reader, out console.Console) (s explore.Summary, err error) {
 	tried, err := explorer.Try(ctx, cfg.Order)
 	if err == nil && cfg.Step {
 		tried, err = lesson.Stepper{Subject: subject, Explorer: explorer, Keys: keys, Screen: out.Out}.Walk(ctx, tried, len(cfg.Order))

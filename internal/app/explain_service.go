@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"seckill/internal/cli"
+	"seckill/internal/intercept/explore"
 	"seckill/internal/intercept/explore/proxied"
 	"seckill/internal/lesson"
 	"seckill/internal/sale"
@@ -20,21 +22,20 @@ import (
 	"seckill/scenarios/catalogue"
 )
 
-// explainService runs each search until one breaks. If none does, bursts follow.
+// turnLength is how many orderings of one sale are tried before the next sale has its turn.
+const turnLength = 10
+
+// explainService searches the sales until one breaks. If none does, bursts follow.
 func explainService(ctx context.Context, cfg *cli.Explain, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
 	var env httptarget.Environment
 	defer env.Close()
 
-	var lessons []*lesson.Lesson
-	for _, search := range cfg.Service.Searches {
-		l, err := orderService(ctx, cfg, search, &env, keys, out)
-		if err != nil {
-			return nil, env.Blame(err)
-		}
-		if l.Broken > 0 || l.Partial || cfg.Step || cfg.Order != nil {
-			return l, nil
-		}
-		lessons = append(lessons, l)
+	lessons, err := orderSales(ctx, cfg, &env, keys, out)
+	if err != nil {
+		return nil, env.Blame(err)
+	}
+	if first := lessons[0]; first.Broken > 0 || first.Partial || cfg.Step || cfg.Order != nil {
+		return first, nil
 	}
 
 	l := lesson.Together(lessons)
@@ -63,66 +64,136 @@ func burstService(ctx context.Context, suite *cli.Suite, env *httptarget.Environ
 	return lesson.NewBurst(suite.Command, true, r), nil
 }
 
-func orderService(ctx context.Context, cfg *cli.Explain, search cli.Search, env *httptarget.Environment, keys io.Reader, out console.Console) (*lesson.Lesson, error) {
-	job := search.Run.Jobs[0]
-	at, err := env.Around(Open)(search.Run, store.Load{Clients: len(search.Claimants)}, out)
-	if err != nil {
-		return nil, err
-	}
-	defer at.Close()
-	info, err := at.Reach(ctx, job)
-	if err != nil {
-		return nil, err
+// orderSales returns the lesson of each sale, or only that of one which broke or was interrupted.
+func orderSales(ctx context.Context, cfg *cli.Explain, env *httptarget.Environment, keys io.Reader, out console.Console) ([]*lesson.Lesson, error) {
+	var sales []*tinySale
+	for _, search := range cfg.Service.Searches {
+		at, err := env.Around(Open)(search.Run, store.Load{Clients: len(search.Claimants)}, out)
+		if err != nil {
+			return nil, err
+		}
+		defer at.Close()
+		job := search.Run.Jobs[0]
+		info, err := at.Reach(ctx, job)
+		if err != nil {
+			return nil, err
+		}
+		service := &proxied.Service{Owner: &sale.Owner{Target: at, Run: search.Run, Job: job, Hurried: true}, Proxy: env.Proxy}
+		sales = append(sales, &tinySale{cfg: cfg, claimants: search.Claimants, service: service, server: info.Server})
 	}
 
-	service := &proxied.Service{Owner: &sale.Owner{Target: at, Run: search.Run, Job: job, Hurried: true}, Proxy: env.Proxy}
-	stop := out.Progress(func() string { return "learning the service's commands" })
-	explorer, solo, err := service.Learn(ctx, search.Claimants)
-	if err == nil && cfg.Service.StockIsOurs {
-		err = checkStock(ctx, service)
+	spent := newBudget(cfg.For)
+	stop := sync.OnceFunc(out.Progress(spent.status))
+	defer stop()
+	if !cfg.Step && cfg.Order == nil {
+		return searchInTurns(ctx, sales, spent)
+	}
+
+	chosen := sales[0]
+	if err := chosen.learn(ctx, spent); err != nil {
+		return nil, err
 	}
 	stop()
+	summary, err := tryChosen(ctx, cfg, chosen.subject(), chosen.explorer, keys, out)
 	if err != nil {
 		return nil, err
 	}
-
-	subject := lesson.Subject{
-		Entry: catalogue.Entry{
-			Scenario: job.Scenario, Backend: job.Backend, Name: job.Strategy, Expect: scenarios.Safe,
-			Survives: []scenarios.Fault{},
-		},
-		OwnCommand: cfg.Service.Command,
-		Own:        true, BreaksAlone: len(solo.Broken()) > 0, Unreached: service.Unreached,
-		Rules: search.Run.Rules(job), Users: search.Claimants, Chosen: cfg.Step || cfg.Order != nil,
-		Tidy: func(text string) string { return text }, // the service has seen to that
-	}
-	summary, err := tryOrderings(ctx, cfg, subject, explorer, keys, out)
-	if _, isBadOrder := errors.AsType[spec.BadInput](err); err != nil && (summary.Broken == 0 || isBadOrder) {
-		return nil, err
-	}
-	summary.Failure = err // a break stands, whatever came after it
-	l := lesson.New(subject, summary)
-	l.Server = info.Server
-	return l, nil
+	return []*lesson.Lesson{chosen.lessonOf(ctx, summary)}, nil
 }
 
-// checkStock makes sure that the set-up heeds the stock that seckill chose. Otherwise correct code would look broken.
-func checkStock(ctx context.Context, service *proxied.Service) error {
-	rules := service.Owner.Run.Rules(service.Owner.Job)
-	if !rules.HasStock() {
+// searchInTurns tries the likeliest orderings of every sale before it goes deep into any.
+func searchInTurns(ctx context.Context, sales []*tinySale, spent *budget) (lessons []*lesson.Lesson, _ error) {
+	hasMore := func(s *tinySale) bool { return s.search == nil || !s.search.IsOver() && !spent.isUp(ctx) }
+	for slices.ContainsFunc(sales, hasMore) {
+		for _, s := range sales {
+			for tried := 0; tried < turnLength && hasMore(s); tried++ {
+				if err := s.tryNext(ctx, spent); err != nil {
+					return nil, err
+				}
+				interrupted := ctx.Err() != nil
+				if s.search.HasEndedAtBreak() || interrupted {
+					l := s.lessonOf(ctx, s.search.Summary(interrupted))
+					l.Partial = ctx.Err() != nil
+					return []*lesson.Lesson{l}, nil
+				}
+			}
+		}
+	}
+	for _, s := range sales {
+		lessons = append(lessons, s.lessonOf(ctx, s.search.Summary(false)))
+	}
+	return lessons, nil
+}
+
+// tinySale is one of those whose orderings are tried on a service.
+type tinySale struct {
+	cfg       *cli.Explain
+	claimants []string
+	service   *proxied.Service
+	server    string
+
+	explorer *explore.Explorer // once the service has been learnt
+	search   *explore.Search
+}
+
+func (s *tinySale) tryNext(ctx context.Context, spent *budget) error {
+	if s.search == nil {
+		if err := s.learn(ctx, spent); err != nil {
+			return err
+		}
+		s.search = s.explorer.Search(int(s.cfg.MaxOrderings))
+	}
+	return spent.try(ctx, s.search)
+}
+
+func (s *tinySale) subject() lesson.Subject {
+	owner := s.service.Owner
+	return lesson.Subject{
+		Entry: catalogue.Entry{
+			Scenario: owner.Job.Scenario, Backend: owner.Job.Backend, Name: owner.Job.Strategy, Expect: scenarios.Safe,
+			Survives: []scenarios.Fault{},
+		},
+		OwnCommand: s.cfg.Service.Command,
+		Own:        true, BreaksAlone: s.service.BreaksAlone, Unreached: s.service.Unreached,
+		Rules: owner.Run.Rules(owner.Job), Users: s.claimants, Chosen: s.cfg.Step || s.cfg.Order != nil,
+		Tidy: func(text string) string { return text }, // the service has seen to that
+	}
+}
+
+func (s *tinySale) lessonOf(ctx context.Context, summary explore.Summary) *lesson.Lesson {
+	summary.Shown.Study(ctx)
+	l := lesson.New(s.subject(), summary)
+	l.Server = s.server
+	return l
+}
+
+// learn also sells the whole stock to different users. That shows which replies a granted claim can get,
+// and that the set-up heeds a stock that seckill chose. Otherwise correct code would look broken.
+func (s *tinySale) learn(ctx context.Context, spent *budget) error {
+	spent.learning.Store(true)
+	defer spent.learning.Store(false)
+	explorer, tried, err := s.service.Learn(ctx, s.claimants)
+	if err != nil {
+		return err
+	}
+	s.explorer = explorer
+
+	rules := s.service.Owner.Run.Rules(s.service.Owner.Job)
+	if !rules.HasStock() || rules.SampleGrants() > cli.MostClaimants {
 		return nil
 	}
 	users := make([]string, rules.SampleGrants()+1)
 	for i := range users {
 		users[i] = string(rune('A' + i))
 	}
-	tried, err := service.OneAtATime(ctx, users, 1)
-	if err != nil {
-		return err
+	if !slices.Equal(users, s.claimants) {
+		if tried, err = s.service.OneAtATime(ctx, users, 1); err != nil {
+			return err
+		}
 	}
 
 	miscounted := func(rule scenarios.Rule) bool { return rule == scenarios.Oversells || rule == scenarios.Undersells }
-	if !slices.ContainsFunc(tried.Broken(), miscounted) {
+	if !s.cfg.Service.StockIsOurs || !slices.ContainsFunc(tried.Broken(), miscounted) {
 		return nil
 	}
 	return fmt.Errorf("with one claim at a time, the service does not sell a stock of %s as it should; "+

@@ -21,6 +21,7 @@ func explanation(t *testing.T, args string, whole ...string) *cli.Explain {
 	t.Helper()
 	flags := pflag.NewFlagSet("explain", pflag.ContinueOnError)
 	resolve := cli.BindExplain(flags)
+	check(t, flags.Set("for", "5m")) // on a busy machine, the usual time could change a count
 	check(t, flags.Parse(append(strings.Fields(strings.TrimPrefix(args, "seckill explain")), whole...)))
 	cfg, err := resolve()
 	check(t, err)

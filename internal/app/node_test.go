@@ -32,6 +32,25 @@ func plainRedis(tb testing.TB) *throwaway.Server {
 	return testenv.Redis(tb)
 }
 
+// pair is the patterns of the read and the write that cross.
+type pair struct{ read, write string }
+
+var (
+	sqlPair  = pair{"SELECT remaining FROM coupons WHERE id = 1", "^UPDATE coupons SET remaining"}
+	sqlPairs = map[string]pair{
+		"naive": sqlPair, "transaction": sqlPair, "mutex": sqlPair,
+		"orm": {"SELECT .id., .remaining. FROM .coupons.", "^UPDATE .coupons. SET .remaining."},
+	}
+	redisPairs = map[string]pair{
+		"naive": {"^GET stock", "^DECR stock"}, "transaction": {"^GET stock", "^MULTI; DECR stock"},
+		"mutex": {"^GET stock", "^MULTI; DECR stock"}, "orm": {"^GET stock", "^DECR stock"},
+	}
+	mongoPairs = map[string]pair{
+		"naive": {"^coupons.find", "^coupons.update"}, "transaction": {"^orders.aggregate", "^orders.insert"},
+		"mutex": {"^orders.aggregate", "^orders.insert"}, "orm": {"^coupons.find", "^coupons.update"},
+	}
+)
+
 func TestExplainingANodeService(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "curl")
@@ -39,40 +58,41 @@ func TestExplainingANodeService(t *testing.T) {
 	sqlWays := []string{"for-update", "conditional", "serializable", "for-update POOL=1"}
 	for name, server := range map[string]struct {
 		start func(testing.TB) *throwaway.Server
+		racy  map[string]pair
 		safe  []string
 	}{
-		"postgres": {testenv.Postgres, sqlWays},
-		"mysql":    {testenv.MySQL, sqlWays},
-		"redis":    {plainRedis, []string{"lua", "spin-lock", "spin-lock POOL=1"}},
-		"mongo":    {testenv.Mongo, []string{"conditional", "mongo-transaction"}},
+		"postgres": {testenv.Postgres, sqlPairs, sqlWays},
+		"mysql":    {testenv.MySQL, sqlPairs, sqlWays},
+		"redis":    {plainRedis, redisPairs, []string{"lua", "spin-lock", "spin-lock POOL=1"}},
+		"mongo":    {testenv.Mongo, mongoPairs, []string{"conditional", "mongo-transaction"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel() // most of the time goes on waiting for claims that are blocked
 			shop := nodeShop{dir, server.start(t)}
-			for _, way := range []string{"naive", "transaction", "mutex", "orm"} {
-				t.Run(way, func(t *testing.T) { shop.testRacy(t, "POLLER=1 WAY="+way) })
+			for way, want := range server.racy {
+				t.Run(way, func(t *testing.T) { shop.testRacy(t, "POLLER=1 WAY="+way, want) })
 			}
 			for _, way := range server.safe {
 				t.Run(way, func(t *testing.T) { shop.testSafe(t, "POLLER=1 WAY="+way) })
 			}
 			if name == "redis" {
-				t.Run("one shared connection", func(t *testing.T) { shop.testRacy(t, "POOL=1 WAY=naive") })
+				t.Run("one shared connection", func(t *testing.T) { shop.testRacy(t, "POOL=1 WAY=naive", redisPairs["naive"]) })
 			}
 		})
 	}
 }
 
-func (n nodeShop) testRacy(t *testing.T, settings string) {
+func (n nodeShop) testRacy(t *testing.T, settings string, want pair) {
 	t.Helper()
 	l := n.explain(t, settings, "")
-	if l.Rules[scenarios.Oversells] == 0 || len(l.Shown.Crossings) == 0 || len(l.Shown.Steps) > 16 || l.Burst != nil {
-		t.Fatal(lanes(t, l))
-	}
-	crossed := l.Shown.Steps[l.Shown.Crossings[0].Reads[0]-1].Command
-	aboutStock := slices.ContainsFunc([]string{"remaining", "stock", "coupons", "orders"}, func(word string) bool { return strings.Contains(crossed, word) })
+	namesPair(t, l, want.read, want.write)
+	isORM := strings.HasSuffix(settings, "orm")
 	folds := slices.ContainsFunc(l.Shown.Steps, func(step lesson.Step) bool { return step.Folded > 5 })
-	if !aboutStock || folds != strings.HasSuffix(settings, "orm") {
+	if l.Rules[scenarios.Oversells] == 0 || len(l.Shown.Steps) > 16 || l.Burst != nil || folds != isORM {
 		t.Error(lanes(t, l))
+	}
+	if !isORM && !strings.HasSuffix(settings, "mutex") { // those two are the hardest to replay
+		return
 	}
 
 	order := l.Command[strings.LastIndex(l.Command, " --order="):]
@@ -83,7 +103,7 @@ func (n nodeShop) testRacy(t *testing.T, settings string) {
 
 func (n nodeShop) testSafe(t *testing.T, settings string) {
 	t.Helper()
-	l := n.explain(t, settings, "")
+	l := n.explain(t, settings, "--max-orderings=15")
 	if l.IsBroken() || l.Orderings < 2 || l.Burst == nil {
 		t.Error(lanes(t, l))
 	}

@@ -77,7 +77,7 @@ func openPostgresShop(t *testing.T, server *throwaway.Server, work pgWork, retri
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("/reset", func(w http.ResponseWriter, r *http.Request) {
-		if _, err := direct.Exec(r.Context(), "UPDATE stock SET remaining = $1, total = $1", r.FormValue("stock")); err != nil {
+		if _, err := direct.Exec(r.Context(), "WITH cleared AS (DELETE FROM visits) UPDATE stock SET remaining = $1, total = $1", r.FormValue("stock")); err != nil {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -21,7 +22,8 @@ import (
 )
 
 const (
-	mostClaimants = 6
+	// MostClaimants is how many claims a tiny sale can have.
+	MostClaimants = 6
 	mostExplained = 1000 // coupons
 )
 
@@ -37,6 +39,7 @@ type Explain struct {
 	Claimants []string
 
 	MaxOrderings int64
+	For          time.Duration  // how long it may search
 	Order        []explore.Move // nil to search
 	Faults       []scenarios.Fault
 	Retries      int64
@@ -55,6 +58,7 @@ func BindExplain(flags *pflag.FlagSet) (resolve func(urls ...string) (*Explain, 
 	claimants := flags.String("claimants", "", "the user of each claim, a comma `list` of up to 6 such as A,A,B (default: the fewest that show the flaw)")
 	flags.Var(new(stockValue), "stock", "`coupons` in the sale (default: the fewest that show the flaw)")
 	flags.Var((*count)(&e.MaxOrderings), "max-orderings", "stop after this many, up to 1,000,000")
+	flags.DurationVar(&e.For, huntFlag, 45*time.Second, "stop searching after this long, up to 24h")
 	order := flags.String("order", "", "replay one ordering, a comma `list` of claim numbers such as 1,2,1,2 or 1:crash,2")
 	placed := flags.StringSlice("fault", nil, "also try each ordering with one `fault` in it: crash or lost-reply; repeatable")
 	flags.Var((*count)(&e.Retries), "retries", "resend an unknown claim this many times, up to 100")
@@ -92,7 +96,7 @@ func BindExplain(flags *pflag.FlagSet) (resolve func(urls ...string) (*Explain, 
 			err = e.readFaults(*placed)
 		}
 		return e, cmp.Or(err, within("retries", e.Retries, 0, mostRetries), within("stock", int64(stock.in(o).total), 0, mostExplained),
-			within("max-orderings", e.MaxOrderings, 1, 1_000_000), e.checkFiles())
+			within("max-orderings", e.MaxOrderings, 1, 1_000_000), withinTime(huntFlag, e.For, time.Millisecond, 24*time.Hour), e.checkFiles())
 	}
 }
 
@@ -151,8 +155,8 @@ func words(list string) []string {
 var claimantName = regexp.MustCompile(`^[\pL\pN_-]{1,8}$`)
 
 func checkClaimants(names []string) error {
-	if len(names) == 0 || len(names) > mostClaimants {
-		return fmt.Errorf("--claimants has %d names; give 1 to %d, as in A,A,B", len(names), mostClaimants)
+	if len(names) == 0 || len(names) > MostClaimants {
+		return fmt.Errorf("--claimants has %d names; give 1 to %d, as in A,A,B", len(names), MostClaimants)
 	}
 	for _, name := range names {
 		if !claimantName.MatchString(name) {

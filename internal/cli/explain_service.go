@@ -178,10 +178,10 @@ func searchSizes(rules spec.Rules, given []string, choosesStock bool) (sizes []s
 		grants = rules.SampleGrants()
 	}
 	hasRoomFor := func(claims int64) bool { return choosesStock || !rules.HasStock() || claims <= grants }
-	if rules.HasStock() && grants < mostClaimants {
+	if rules.HasStock() && grants < MostClaimants {
 		add(users[:max(grants+1, 2)], grants)
 	}
-	if rules.HasLimit() && clicks <= mostClaimants && hasRoomFor(clicks) {
+	if rules.HasLimit() && clicks <= MostClaimants && hasRoomFor(clicks) {
 		add(slices.Repeat(users[:1], int(clicks)), clicks)
 	}
 	if rules.Unique && hasRoomFor(2) {
@@ -203,7 +203,7 @@ func stockedFor(rules spec.Rules, grants int64) spec.Rules {
 // orderedRun is a run with users enough for the claimants, and to pass a small stock. Its grants are never cancelled.
 func orderedRun(run spec.Run, claimants []string) *spec.Run {
 	users := int64(len(slices.Compact(slices.Sorted(slices.Values(claimants)))))
-	if rules := run.Rules(run.Jobs[0]); rules.Scenario != scenarios.PerUser && rules.SampleGrants() <= mostClaimants {
+	if rules := run.Rules(run.Jobs[0]); rules.Scenario != scenarios.PerUser && rules.SampleGrants() <= MostClaimants {
 		users = max(users, rules.SampleGrants()+1)
 	}
 	run.Hunt, run.Rounds, run.Cancel = 0, spec.MostRounds, spec.Cancelling{}

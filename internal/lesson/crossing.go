@@ -2,65 +2,60 @@ package lesson
 
 import (
 	"fmt"
-	"slices"
 
 	"seckill/internal/intercept/explore"
+	"seckill/internal/intercept/proxy"
+	"seckill/internal/redact"
 )
 
-// Crossing is two claims that got the same reply to the same read, and then wrote what they had read. Its steps count from 1.
+// answerLength is how much of a statement the answer quotes.
+const answerLength = 280
+
+// Crossing is a read whose replies to two claims agreed, since neither saw the other's write. Its steps count from 1.
 type Crossing struct {
 	Reads [2]int `json:"reads"`
 	Write int    `json:"write"` // the first, which the other claim's read did not show
+
+	Same      string `json:"same"`      // the part of the reply that mattered
+	Otherwise string `json:"otherwise"` // that part, for a claim that comes after the other
 }
 
-// crossings returns the first few, by their second read.
-func crossings(steps []*explore.Step) (found []Crossing) {
-	const most = 3
-	for second, read := range steps {
-		if read.Writes || read.Role == explore.Request || read.Blocked {
-			continue
-		}
-		first := slices.IndexFunc(steps[:second], func(other *explore.Step) bool {
-			return other.Claim != read.Claim && other.Text == read.Text && other.Reply == read.Reply
-		})
-		if first < 0 || !overlap(steps, steps[first].Claim, read.Claim) {
-			continue
-		}
-
-		one, other := writeAfter(steps, first), writeAfter(steps, second)
-		if one > 0 && other > 0 && len(found) < most {
-			found = append(found, Crossing{Reads: [2]int{first + 1, second + 1}, Write: min(one, other) + 1})
-		}
+func crossingOf(found explore.Crossing) Crossing {
+	return Crossing{
+		Reads: [2]int{found.Reads[0] + 1, found.Reads[1] + 1}, Write: found.Write + 1,
+		Same: redact.Printable(found.Same), Otherwise: redact.Printable(found.Otherwise),
 	}
-	return found
 }
 
-// overlap reports whether one claim has a step after the other's first.
-func overlap(steps []*explore.Step, one, other int) bool {
-	began := slices.IndexFunc(steps, func(step *explore.Step) bool { return step.Claim == other })
-	return slices.ContainsFunc(steps[began:], func(step *explore.Step) bool { return step.Claim == one })
-}
-
-// writeAfter returns the index of a claim's next write to what it has read, or 0.
-func writeAfter(steps []*explore.Step, read int) int {
-	wasRead := func(table string) bool { return slices.Contains(steps[read].Tables, table) }
-	for i := read + 1; i < len(steps); i++ {
-		if steps[i].Claim == steps[read].Claim && steps[i].Writes && slices.ContainsFunc(steps[i].Tables, wasRead) {
-			return i
-		}
+// Answer names the queries behind what went wrong in a service. A line that begins with two spaces quotes one.
+func (l *Lesson) Answer() []string {
+	o := l.Shown
+	var lines []string
+	switch {
+	case len(o.Crossings) > 0:
+		lines = o.crossingWords()
+	case l.subject.Own && len(o.Violations) > 0 && !l.subject.BreaksAlone:
+		lines = []string{"Which queries crossed is not known: no read and write were shown to make the difference. The ordering breaks all the same."}
 	}
-	return 0
+	return append(lines, o.Deadlock.words()...)
 }
 
-// crossingWords names the queries that crossed.
-func (o Ordering) crossingWords() (lines []string) {
-	for _, c := range o.Crossings {
-		read, write := o.Steps[c.Reads[1]-1], o.Steps[c.Write-1]
-		lines = append(lines,
-			fmt.Sprintf("These crossed: claims %d and %d got the same reply in steps %d and %d, and neither saw the other's write, as in step %d.",
-				o.Steps[c.Reads[0]-1].Claim, read.Claim, c.Reads[0], c.Reads[1], c.Write),
-			"  "+read.Command+" → "+read.Reply,
-			"  "+write.Command)
+func (o Ordering) crossingWords() []string {
+	const longestReply = 120
+
+	best := o.Crossings[0]
+	first, second := o.Steps[best.Reads[0]-1], o.Steps[best.Reads[1]-1]
+	lines := []string{
+		"These crossed:",
+		"  " + proxy.Shorten(first.Command, answerLength),
+		"  " + proxy.Shorten(o.Steps[best.Write-1].Command, answerLength),
+		fmt.Sprintf("Claims %d and %d both got %s, in steps %d and %d: neither saw the other's write, as in step %d. "+
+			"A claim that comes after the other gets %s.",
+			first.Claim, second.Claim, proxy.Shorten(best.Same, longestReply), best.Reads[0], best.Reads[1], best.Write,
+			proxy.Shorten(best.Otherwise, longestReply)),
+	}
+	for _, other := range o.Crossings[1:] {
+		lines = append(lines, fmt.Sprintf("Steps %d and %d also missed a write, that of step %d.", other.Reads[0], other.Reads[1], other.Write))
 	}
 	return lines
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"seckill/internal/intercept/explore"
+	"seckill/internal/intercept/proxy"
 	"seckill/internal/redact"
 )
 
@@ -38,7 +39,7 @@ func (d *Deadlock) words() []string {
 	}
 	lines := []string{"These deadlocked: each waited for a lock that another claim held."}
 	for _, statement := range d.Statements {
-		lines = append(lines, fmt.Sprintf("  claim %d: %s", statement.Claim, statement.Command))
+		lines = append(lines, fmt.Sprintf("  claim %d: %s", statement.Claim, proxy.Shorten(statement.Command, answerLength)))
 	}
 	ending := "Its customer got no error, so that is no violation. To avoid it, take the strongest lock first, and in one order."
 	if d.Violation {

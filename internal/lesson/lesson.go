@@ -111,6 +111,17 @@ type Step struct {
 	Woke    bool `json:"woke,omitempty"`    // this is that step
 	Stalled bool `json:"stalled,omitempty"` // after it, the claim waits inside the service
 	Folded  int  `json:"folded,omitempty"`  // how many commands follow it whose place makes no difference
+
+	FoldedCommands []FoldedCommand `json:"folded_commands,omitempty"`
+
+	gist  string // of a service's reply
+	isOwn bool
+}
+
+// FoldedCommand is one that is no step.
+type FoldedCommand struct {
+	Command string `json:"command"`
+	Reply   string `json:"reply"`
 }
 
 func (s Subject) orderingOf(p *explore.Ordering) Ordering {
@@ -120,11 +131,7 @@ func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 	}
 	for _, step := range p.Steps {
 		o.Order = append(o.Order, step.Claim)
-		o.Steps = append(o.Steps, Step{
-			Claim: step.Claim, Fault: step.Fault, Outcome: step.Outcome,
-			Command: redact.Printable(s.Tidy(step.Text)), Reply: redact.Printable(s.Tidy(step.Reply)),
-			Blocked: step.Blocked, Woke: step.Woke, Stalled: step.Stalled, Folded: step.Folded,
-		})
+		o.Steps = append(o.Steps, s.stepOf(step))
 	}
 
 	for i, rule := range p.Broken() {
@@ -144,10 +151,23 @@ func (s Subject) orderingOf(p *explore.Ordering) Ordering {
 		}
 		o.Steps[at].Wrong = ruleWords(rule) + ": " + v.Detail
 	}
-	if s.Own && len(o.Violations) > 0 {
-		o.Crossings = crossings(p.Steps)
+	for _, found := range p.Crossings {
+		o.Crossings = append(o.Crossings, crossingOf(found))
 	}
 	return o
+}
+
+func (s Subject) stepOf(step *explore.Step) Step {
+	shown := Step{
+		Claim: step.Claim, Fault: step.Fault, Outcome: step.Outcome,
+		Command: redact.Printable(s.Tidy(step.Text)), Reply: redact.Printable(s.Tidy(step.Reply)),
+		Blocked: step.Blocked, Woke: step.Woke, Stalled: step.Stalled, Folded: step.Folded,
+		gist: redact.Printable(step.Gist), isOwn: s.Own,
+	}
+	for _, aside := range step.Asides {
+		shown.FoldedCommands = append(shown.FoldedCommands, FoldedCommand{redact.Printable(aside.Text), redact.Printable(aside.Reply)})
+	}
+	return shown
 }
 
 // New makes the lesson of a survey.

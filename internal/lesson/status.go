@@ -26,7 +26,7 @@ func (l *Lesson) gapWords(gap judge.Gap) string {
 	case judge.OrderingUnsettled:
 		return "a claim got an error, and may have been granted all the same. Give --audit to settle that"
 	case judge.SearchShallow:
-		return "the search stopped before each claim had been overtaken at each of its steps. Raise --max-orderings"
+		return "the search stopped before each claim had been overtaken at each of its steps. Raise --max-orderings or --for, whichever stopped it"
 	case judge.LimitUntested:
 		return "these claims cannot test the limit for each user. Leave out --claimants and --stock"
 	case judge.StockUntested:

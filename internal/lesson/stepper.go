@@ -81,7 +81,7 @@ func menu(coming []Step, next *explore.Step) (text string) {
 		if i < 0 { // it was answered without that command
 			continue
 		}
-		mark, command := " ", coming[i].Command
+		mark, command := " ", coming[i].Brief().Command
 		if claim == next.Claim {
 			mark = "*"
 		}

@@ -3,6 +3,7 @@ package lesson
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,62 +12,79 @@ import (
 
 const (
 	pageWidth   = 80
+	screenLines = 60
 	gutter      = 6 // for a step's mark and number
 	narrowest   = 24
 	widest      = 36
 	wrongMarker = ">>"
+
+	wholeElsewhere = "(--out lesson.html saves every step, in full)\n"
 )
 
-// Text writes the lesson for a terminal.
+// Text writes the lesson for a terminal. That of a service leads with the answer, and fits on one screen.
 func Text(w io.Writer, l *Lesson) error {
-	var text strings.Builder
-	paragraph := func(sentences ...string) {
-		for _, sentence := range sentences {
-			if quoted, isQuoted := strings.CutPrefix(sentence, "  "); isQuoted {
-				sentence = "  " + strings.ReplaceAll(wordwrap.WrapString(quoted, pageWidth-4), "\n", "\n    ")
-			} else {
-				sentence = wordwrap.WrapString(sentence, pageWidth)
-			}
-			text.WriteString(sentence + "\n")
-		}
-	}
-	paragraph(l.Setting(), "")
-	if doubt := l.Doubt(); doubt != "" {
-		paragraph(doubt, "")
-	}
-	paragraph(l.Headline)
-	paragraph(l.Notes...)
-	if l.Burst != nil {
-		paragraph(l.Burst.Sentence())
-		text.WriteString("  " + l.Burst.Command + "\n")
-	}
-	paragraph("", l.Shown.Title+":", "")
 	lanes := Lanes{l.Claimants}
-	text.WriteString(lanes.Header())
-	for i, step := range l.Shown.Steps {
-		text.WriteString(lanes.Step(i, step))
+	opening, ending := l.opening()+lanes.Header(), l.ending()
+	room := math.MaxInt
+	if l.subject.Own {
+		room = screenLines - strings.Count(opening+ending+wholeElsewhere, "\n")
 	}
-	paragraph("")
-	paragraph(l.Afterwards()...)
+	steps, isWhole := l.Shown.excerpt(lanes, room)
+	if !isWhole {
+		steps += wholeElsewhere
+	}
+	_, err := io.WriteString(w, opening+steps+ending)
+	return err
+}
+
+func (l *Lesson) opening() string {
+	text := paragraph(l.Setting(), "")
+	if answer := l.Answer(); answer != nil {
+		text += paragraph(answer...) + "\n"
+	}
+	if doubt := l.Doubt(); doubt != "" {
+		text += paragraph(doubt, "")
+	}
+	text += paragraph(l.Headline) + paragraph(l.Notes...)
+	if l.Burst != nil {
+		text += paragraph(l.Burst.Sentence()) + "  " + l.Burst.Command + "\n"
+	}
+	return text + paragraph("", l.Shown.Title+":", "")
+}
+
+func (l *Lesson) ending() string {
+	text := "\n" + paragraph(l.Afterwards()...)
 	if l.Source != "" {
-		paragraph("", l.File+":", "")
+		text += paragraph("", l.File+":", "")
 		for line := range strings.Lines(l.Source + "\n") {
-			text.WriteString(strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "  "), " \n") + "\n")
+			text += strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "  "), " \n") + "\n"
 		}
 	}
 	if conclusion := l.Conclusion(); conclusion != nil {
-		paragraph("")
-		paragraph(conclusion...)
+		text += "\n" + paragraph(conclusion...)
 	}
 	if l.Fix != nil {
-		text.WriteString("  " + l.FixCommand() + "\n")
+		text += "  " + l.FixCommand() + "\n"
 	}
-	text.WriteString("\nReplay: " + l.Command + "\n")
+	text += "\nReplay: " + l.Command + "\n"
 	if l.subject.Own && l.Variables() != "" {
-		paragraph(l.Variables())
+		text += paragraph(l.Variables())
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text
+}
+
+// paragraph wraps each sentence. One that begins with two spaces stays indented.
+func paragraph(sentences ...string) string {
+	var text strings.Builder
+	for _, sentence := range sentences {
+		if quoted, isQuoted := strings.CutPrefix(sentence, "  "); isQuoted {
+			sentence = "  " + strings.ReplaceAll(wordwrap.WrapString(quoted, pageWidth-4), "\n", "\n    ")
+		} else {
+			sentence = wordwrap.WrapString(sentence, pageWidth)
+		}
+		text.WriteString(sentence + "\n")
+	}
+	return text.String()
 }
 
 // Lanes lays steps out in a column for each claim.
@@ -86,6 +104,7 @@ func (l Lanes) Header() string {
 
 // Step returns the lines of the step with that index.
 func (l Lanes) Step(index int, step Step) string {
+	step = step.Brief()
 	wrap := func(text string) []string {
 		return strings.Split(strings.ReplaceAll(wordwrap.WrapString(text, uint(l.width()-3)), "\n", "\n  "), "\n")
 	}

@@ -41,6 +41,8 @@ func (l *Lesson) word(survey explore.Summary) {
 		l.Headline, l.Shown.Title = "This ordering breaks the rules: "+strings.Join(rules, ", ")+".", "The ordering"
 	case chosen:
 		l.Headline, l.Shown.Title = "This ordering keeps the rules.", "The ordering"
+	case l.Broken > 0 && l.subject.Own:
+		l.Headline, l.Shown.Title = fmt.Sprintf("%s, and the last broke the rules: %s.", tried, strings.Join(rules, ", ")), "The broken ordering"
 	case l.Broken > 0:
 		l.Headline, l.Shown.Title = fmt.Sprintf("%s, %s broken: %s.", tried, comma(l.Broken), strings.Join(counted, ", ")), "The shortest broken ordering"
 	case l.Deadlocks > 0:
@@ -56,10 +58,19 @@ func (l *Lesson) word(survey explore.Summary) {
 		l.Command += " --stock=" + shellescape.Quote(l.subject.Rules.SpellStock())
 	}
 	var order []string
-	for _, step := range l.Shown.Steps {
-		order = append(order, explore.Move{Claim: step.Claim, Fault: step.Fault}.String())
+	for _, move := range l.subject.movesToReplay(survey.Shown) {
+		order = append(order, move.String())
 	}
 	l.Command += " --order=" + strings.Join(order, ",") + l.subject.ServerFlag
+}
+
+// movesToReplay leaves out a service's last moves, which follow by themselves and may be many.
+func (s Subject) movesToReplay(p *explore.Ordering) []explore.Move {
+	moves := p.Order()
+	for s.Own && len(moves) > 1 && !p.Steps[len(moves)-1].Forced {
+		moves = moves[:len(moves)-1]
+	}
+	return moves
 }
 
 // notes says what the orderings do not show.
@@ -70,16 +81,15 @@ func (l *Lesson) notes(survey explore.Summary) []string {
 			notes = append(notes, text)
 		}
 	}
-	note(survey.Stopped, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
+	note(survey.OutOfTime, "Not exhaustive: its time ran out, having tried those with the fewest switches between claims first. --for gives it longer.")
+	note(survey.Stopped && !survey.OutOfTime, "Not exhaustive: it stopped there, having tried those with the fewest switches between claims first. --max-orderings raises the limit.")
 	note(survey.Interrupted, "Not exhaustive: it was interrupted.")
-	note(survey.EndedAtBreak, "Those with more switches between claims were left untried.")
 	note(survey.Retried, "Not exhaustive: retries have no end, so a claim that lost tried again only after another had ended.")
 	note(survey.Differed, "Not exhaustive: a replay differed, so some orderings were out of reach.")
 	note(len(l.Faults) > 0 && !s.Chosen, "Each ordering has at most one fault.")
 	if s.Own {
 		note(survey.Unanswered > survey.BrokenByDeadlock, fmt.Sprintf("In %s, a claim got an error and no answer.", english.Plural(survey.Unanswered, "ordering", "")))
 		note(s.BreaksAlone, "It breaks with one claim at a time too, so look beyond a race: does --setup make a fresh sale of this --stock?")
-		note(survey.Failure != nil, fmt.Sprint("The search ended early: ", survey.Failure, "."))
 		return notes
 	}
 
@@ -153,11 +163,11 @@ func (l *Lesson) Afterwards() []string {
 	return said
 }
 
-// Conclusion says why the strategy holds or fails, and what fixes it.
+// Conclusion says why a built-in strategy holds or fails, and what fixes it.
 func (l *Lesson) Conclusion() []string {
 	switch {
 	case l.subject.Own:
-		return append(l.Shown.crossingWords(), l.Shown.Deadlock.words()...)
+		return nil
 	case l.Fix == nil && l.Expect == scenarios.Racy:
 		return []string{"Why it fails: " + l.Why + "."}
 	case l.Fix == nil && l.Broken > 0:

@@ -1,18 +1,21 @@
 package explore
 
 import (
+	"hash/maphash"
 	"slices"
 	"time"
 
 	"seckill/scenarios"
 )
 
+var trailSeed = maphash.MakeSeed()
+
 // claimant is one claim. The scheduler's lock guards it.
 type claimant struct {
 	number   int
 	steps    []*Step
-	trail    string  // the shapes of its commands so far
-	lastSent *Ticket // the latest that went to the server
+	trail    maphash.Hash // of the shapes of its commands so far
+	lastSent *Ticket      // the latest that went to the server
 
 	busy     bool // it was handed something, and has been neither heard from nor given up on
 	released int  // when that was, by the scheduler's count
@@ -61,8 +64,6 @@ func (b *Scheduler) conclude(c *claimant, record scenarios.Record, err error) {
 	}
 
 	c.record.End = time.Duration(2*taken - 1)
-	if !c.record.Reserved { // else it began with the steps of its journey, before the ordering
-		c.record.Start = time.Duration(2 * c.steps[0].index)
-	}
+	c.record.Start = time.Duration(2 * c.steps[0].index)
 	c.steps[len(c.steps)-1].Outcome = &c.record.Outcome
 }

@@ -69,12 +69,28 @@ type Step struct {
 	Woke    bool // this is the reply to a command that was blocked
 	Stalled bool // the claim got its reply, and then neither ended nor sent another command
 	Folded  int  // how many minor commands followed
+	Forced  bool // left to itself, the explorer would have made another move
+
+	// Study fills these in.
+	Gist   string  // the part of the reply that is of interest
+	Asides []Aside // the minor commands
 
 	// Running is the claims that could take this step. Ready is those
 	// of them that had no reason to wait for another.
 	Running, Ready []int
 
 	index int
+}
+
+// Aside is a minor command.
+type Aside struct{ Text, Reply string }
+
+// Crossing is a read whose replies to two claims agreed, since neither saw the other's write. It has the indexes of steps.
+type Crossing struct {
+	Reads [2]int
+	Write int
+	// Same is the part of the reply that mattered. Otherwise is what a claim gets there that comes after the other.
+	Same, Otherwise string
 }
 
 // Ordering is the steps of one sale, and what came of them.
@@ -84,6 +100,10 @@ type Ordering struct {
 	Verdict  judge.Verdict
 	Audit    *scenarios.Audit // nil if there is none
 	Deadlock *Deadlock        // nil if there was none
+
+	// Study fills in the Crossings, for which it may try more orderings, and the steps' details. It is nil if the source has none.
+	Study     func(context.Context)
+	Crossings []Crossing
 }
 
 // Order returns the move of each step.

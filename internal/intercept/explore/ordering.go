@@ -159,6 +159,7 @@ func (p *attempt) awaitStep(ctx context.Context) *Step {
 			return step
 		}
 		if slices.Contains(step.Running, wanted.Claim) {
+			step.Forced = step.Move != wanted
 			step.Move = wanted
 			return step
 		}

@@ -27,9 +27,11 @@ type Command struct {
 	// KeepsLocks is true of a command in mid-transaction, which wakes no other.
 	KeepsLocks bool
 
-	// Tables is what it changes if it Writes, and else what it reads. It is nil if that is not known.
-	Tables []string
 	Writes bool
+	// Tells is true if its reply is known to depend on the other claims, so that a race is likely to follow it.
+	Tells bool
+	// Index is its place among all the commands of its claim, if the source counts them.
+	Index int
 }
 
 // Role is a command's part in an ordering.
@@ -56,7 +58,9 @@ type Scheduler struct {
 func newScheduler(claims int) *Scheduler {
 	b := &Scheduler{changed: make(chan struct{})}
 	for i := range claims {
-		b.claimants = append(b.claimants, &claimant{number: i + 1, busy: true})
+		c := &claimant{number: i + 1, busy: true}
+		c.trail.SetSeed(trailSeed)
+		b.claimants = append(b.claimants, c)
 	}
 	return b
 }
@@ -78,7 +82,7 @@ func (b *Scheduler) Hold(claim int, command Command) *Ticket {
 	}
 
 	b.tickets = append(b.tickets, t)
-	c.trail += command.Shape + "\n"
+	_, _ = c.trail.WriteString(command.Shape + "\n")
 	c.waiting = c.waiting || command.Again
 	b.announce()
 	return t

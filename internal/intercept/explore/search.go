@@ -15,11 +15,12 @@ type Summary struct {
 	// Stopped is true if orderings were left untried at the limit. Retried is true
 	// if some were left out: those where a claim that lost tries again before another ends.
 	Stopped, Retried bool
+	// OutOfTime is true if it was the time, and not their number, that stopped it.
+	OutOfTime bool
 	// Shallow is true if it stopped before it had tried all those in which one claim is overtaken once.
 	Shallow bool
 
 	Interrupted bool
-	Failure     error // that ended it early, if the caller wants its orderings all the same
 
 	// Differed is true if the claims did not repeat themselves when an ordering was taken up again.
 	// EndedAtBreak is true if the search ended early, since it had found a break.
@@ -88,51 +89,87 @@ func gravity(p *Ordering) int {
 
 // Exhaustive reports whether every ordering was tried.
 func (s *Summary) Exhaustive() bool {
-	return !s.Stopped && !s.Retried && !s.Interrupted && !s.Differed && !s.EndedAtBreak && s.Failure == nil
+	return !s.Stopped && !s.Retried && !s.Interrupted && !s.Differed && !s.EndedAtBreak
 }
 
 func switches(p *Ordering) int {
 	return len(slices.CompactFunc(p.Order(), func(a, b Move) bool { return a.Claim == b.Claim })) - 1
 }
 
-// Search tries up to limit orderings, each once, those with the fewest switches
-// first. A switch from a claim that has ended or must wait is free, since no
-// ordering avoids it. Cancelling ctx ends the search early.
+// Search tries orderings, each once, those with the fewest switches first. A switch from
+// a claim that has ended or must wait is free, since no ordering avoids it.
 //
-// The orderings of an opaque source are slow, so once one has broken, none with more switches is tried.
-func (e *Explorer) Search(ctx context.Context, limit int, progress func(orderings int)) (s Summary, _ error) {
-	// Try makes no switch of its own, so a branch has its parent's, or one more.
-	level, next := []branch{{}}, []branch(nil)
-	overtakes := 0 // the costly switches in each ordering of the level
-	for len(level) > 0 {
-		s.Stopped, s.Interrupted = s.Orderings == limit, s.Orderings > 0 && ctx.Err() != nil
-		if s.Stopped || s.Interrupted {
-			s.Shallow = s.Stopped && overtakes <= 1
-			break
-		}
-		taken := level[0]
-		p, err := e.Try(ctx, taken.order())
-		if p == nil {
-			return s, err
-		}
-		s.Add(p)
-		progress(s.Orderings)
+// The orderings of an opaque source are slow, so the first that breaks is the last.
+type Search struct {
+	explorer *Explorer
+	limit    int
+	summary  Summary
 
-		level = level[1:]
-		if err == nil && taken.isFollowedBy(p) {
-			free, costly := e.branches(p, taken, &s)
-			level, next = append(level, free...), append(next, costly...)
-			level, next = level[:min(len(level), limit)], next[:min(len(next), limit)] // more would never be reached
+	level, next []branch // Try makes no switch of its own, so a branch has its parent's, or one more
+	overtakes   int      // the costly switches in each ordering of the level
+}
+
+// Search begins one, of up to that many orderings.
+func (e *Explorer) Search(limit int) *Search {
+	return &Search{explorer: e, limit: limit, level: []branch{{}}}
+}
+
+// IsOver reports whether there is nothing more to try.
+func (s *Search) IsOver() bool {
+	return len(s.level) == 0 || s.summary.Orderings == s.limit || s.HasEndedAtBreak()
+}
+
+// HasEndedAtBreak reports whether it is over because of a break.
+func (s *Search) HasEndedAtBreak() bool { return s.explorer.Opaque && s.summary.Broken > 0 }
+
+// TryNext tries one more ordering.
+func (s *Search) TryNext(ctx context.Context) error {
+	taken := s.level[0]
+	p, err := s.explorer.Try(ctx, taken.order())
+	if p == nil {
+		return err
+	}
+	s.summary.Add(p)
+
+	s.level = s.level[1:]
+	if err == nil && taken.isFollowedBy(p) {
+		free, costly := s.explorer.branches(p, taken, &s.summary)
+		s.level, s.next = append(s.level, free...), append(s.next, costly...)
+		s.level, s.next = s.level[:min(len(s.level), s.limit)], s.next[:min(len(s.next), s.limit)] // more would never be reached
+	} else {
+		s.summary.Differed = true
+	}
+	if len(s.level) == 0 {
+		s.level, s.next = likelyFirst(s.next), nil
+		s.overtakes++
+	}
+	return nil
+}
+
+// likelyFirst puts first the branches that overtake a claim just after a reply that depends on the others.
+func likelyFirst(branches []branch) []branch {
+	var likely, rest []branch
+	for _, b := range branches {
+		if b.shared[len(b.shared)-1].Tells {
+			likely = append(likely, b)
 		} else {
-			s.Differed = true
-		}
-
-		if len(level) == 0 && s.Broken > 0 && e.Opaque {
-			s.EndedAtBreak = len(next) > 0
-		} else if len(level) == 0 {
-			level, next = next, nil
-			overtakes++
+			rest = append(rest, b)
 		}
 	}
-	return s, nil
+	return append(likely, rest...)
+}
+
+// Summary is what the search has shown. If it is not over, it was interrupted, or else its time ran out.
+func (s *Search) Summary(interrupted bool) Summary {
+	summary := s.summary
+	switch {
+	case len(s.level) == 0:
+	case s.HasEndedAtBreak():
+		summary.EndedAtBreak = true
+	case interrupted && !s.IsOver():
+		summary.Interrupted = true
+	default:
+		summary.Stopped, summary.OutOfTime, summary.Shallow = true, !s.IsOver(), s.overtakes <= 1
+	}
+	return summary
 }

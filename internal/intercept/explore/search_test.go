@@ -67,11 +67,13 @@ func explorerOf(c *counter, users ...string) *explore.Explorer {
 
 func search(t *testing.T, explorer *explore.Explorer, limit int) explore.Summary {
 	t.Helper()
-	summary, err := explorer.Search(t.Context(), limit, func(int) {})
-	if err != nil {
-		t.Fatal(err)
+	s := explorer.Search(limit)
+	for !s.IsOver() {
+		if err := s.TryNext(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 	}
-	return summary
+	return s.Summary(false)
 }
 
 func TestSearchTriesEachOrderingOnce(t *testing.T) {
@@ -100,12 +102,16 @@ func TestSearchSaysWhetherItsLimitLeftOrderingsOut(t *testing.T) {
 	}
 }
 
-func TestSearchEndsWhenInterrupted(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	s, err := explorerOf(&counter{}, "A", "B").Search(ctx, 100, func(int) { cancel() })
-	if err != nil || !s.Interrupted || s.Orderings != 1 {
-		t.Errorf("%+v, %v", s, err)
+func TestSearchSaysWhyItWasLeftUnfinished(t *testing.T) {
+	s := explorerOf(&counter{}, "A", "B").Search(100)
+	if err := s.TryNext(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.Summary(true); !got.Interrupted || got.Stopped || got.Orderings != 1 {
+		t.Errorf("interrupted: %+v", got)
+	}
+	if got := s.Summary(false); got.Interrupted || !got.OutOfTime || !got.Shallow || got.Exhaustive() {
+		t.Errorf("out of time: %+v", got)
 	}
 }
 

@@ -97,7 +97,7 @@ func (b *Scheduler) nextMinor() *Ticket {
 func (b *Scheduler) situation() string {
 	var all []string
 	for _, c := range b.claimants {
-		all = append(all, fmt.Sprint(c.trail, c.ended, b.has(c, held), b.has(c, sent), b.has(c, blocked), b.has(c, woken)))
+		all = append(all, fmt.Sprint(c.trail.Sum64(), c.ended, b.has(c, held), b.has(c, sent), b.has(c, blocked), b.has(c, woken)))
 	}
 	slices.Sort(all)
 	return strings.Join(all, "\x00")

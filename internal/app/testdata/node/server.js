@@ -2,7 +2,7 @@
 //
 //   PORT    where it listens, on 127.0.0.1; with 0 it prints the port that it got
 //   DB      a postgres://, mysql://, redis:// or mongodb:// URL
-//   WAY     how it claims: see `ways` in sql.js, redis.js and mongo.js
+//   WAY     how it claims: see `ways` in sql.js, redis.js, mongo.js and checkout.js
 //   POOL    how many connections it uses; 4 by default
 //   POLLER  1 to send a query in the background, every 20 ms
 const http = require('node:http');
@@ -18,7 +18,8 @@ const stores = {
 const statuses = { granted: 200, already_claimed: 409, sold_out: 410 };
 
 const { PORT = '8080', DB, WAY = 'naive', POOL = '4', POLLER } = process.env;
-const store = require(stores[new URL(DB).protocol])(DB, Number(POOL), WAY);
+const open = require(WAY.startsWith('checkout') ? './checkout' : stores[new URL(DB).protocol]);
+const store = open(DB, Number(POOL), WAY);
 const claim = store.ways[WAY];
 if (!claim) {
   throw new Error(`WAY must be one of ${Object.keys(store.ways).join(', ')}`);
@@ -27,9 +28,11 @@ if (!claim) {
 async function route(method, { pathname, searchParams }) {
   switch (`${method} ${pathname}`) {
     case 'POST /claim': {
-      const result = await claim(searchParams.get('user'));
+      const result = await claim(searchParams.get('user'), searchParams.get('cart'));
       return [statuses[result], { result }];
     }
+    case 'POST /cart':
+      return [200, await store.cart(searchParams.get('user'))];
     case 'POST /reset': {
       const stock = Number(searchParams.get('stock'));
       await store.reset(stock);

@@ -25,18 +25,13 @@ type claims struct {
 	scheduler *explore.Scheduler
 	matcher   *matcher
 
-	planned []planned
+	planned []scenarios.Claim
 	names   map[string]string // the claimants', by the service's name for the user
 	renamer *strings.Replacer
+	mask    func(string) string
 }
 
-// planned is a claim that only lacks its own request.
-type planned struct {
-	scenarios.Claim
-	approach load.Approach
-}
-
-// source is the service's explore.Source. What comes ahead of the claims passes the proxy freely.
+// source is the service's explore.Source. The set-up and the log-ins pass the proxy freely.
 func (s *Service) source(claimants []string, to *explore.Scheduler) explore.Claims {
 	c := &claims{Service: s, claimants: claimants, scheduler: to}
 	return explore.Claims{Users: c.users, Prepare: c.prepare, Claim: c.claim, Ended: c.ended, Judged: c.judged, Outage: s.Proxy.Reach}
@@ -64,21 +59,17 @@ func (c *claims) users() iter.Seq[string] {
 }
 
 func (c *claims) prepare(ctx context.Context) error {
-	session := c.Owner.Session
-	defer context.AfterFunc(ctx, session.Cut)()
-	approaching, cancel := context.WithTimeout(ctx, c.Owner.Run.Timeout)
-	defer cancel()
-
+	c.mask = c.Owner.Session.Proxy.MaskCommand
 	var users []string
 	for i, claimant := range c.claimants {
 		claim := c.Owner.Log.Terms().SampleClaim(c.userOf(claimant))
 		claim.ID = int64(i + 1)
-		c.planned = append(c.planned, planned{claim, c.Owner.Approach(approaching, claim)})
+		c.planned = append(c.planned, claim)
 		users = append(users, claim.User)
 	}
 	c.useClaimantsNames()
 
-	c.matcher = newMatcher(c.scheduler, c.profile, c.watching, users, session.Proxy.MaskCommand)
+	c.matcher = newMatcher(c.scheduler, c.profile, c.watching, users, c.mask, c.renamer.Replace)
 	c.Proxy.Handle(c.matcher.take)
 	if c.watching {
 		c.serialRuns = append(c.serialRuns, c.matcher)
@@ -124,29 +115,37 @@ func (c *claims) renamed(holders map[string]int64) map[string]int64 {
 
 // tidy hides the secrets in a command or a reply, and makes it read the same in every ordering.
 func (c *claims) tidy(text string) string {
-	return c.renamer.Replace(c.Owner.Session.Proxy.MaskCommand(text))
+	return c.renamer.Replace(c.mask(text))
 }
 
-// claim fails only if no reply comes. The claim might then still land, in the next sale.
+// claim sends the before steps too. It fails if no reply comes, since the claim might then still
+// land in the next sale, and if a step fails with no other claim under way.
 func (c *claims) claim(ctx context.Context, number int) (scenarios.Record, error) {
 	request := c.scheduler.Hold(number, explore.Command{Text: "request", Shape: "request", Role: explore.Request})
 	request.Await()
 	request.Answer("", "")
-	c.matcher.begin()
+	c.matcher.begin(number)
 
-	p, began := c.planned[number-1], time.Now()
-	answer, err := load.Resend(0, func() (load.Answer, error) { return p.approach.Claim(ctx, p.Claim) })
-	c.matcher.answered(number, answer.Outcome, time.Since(began))
+	claim := c.planned[number-1]
+	approach := c.Owner.Approach(ctx, claim)
+	began := time.Now()
+	answer, err := load.Resend(0, func() (load.Answer, error) { return approach.Claim(ctx, claim) })
+	slowest := time.Since(began)
+	for _, step := range approach.Steps {
+		slowest = max(slowest, step.Took)
+	}
+	c.matcher.answered(number, answer.Outcome, slowest)
 	if c.watching {
 		_ = retry.Sleep(ctx, lingering) // an interruption ends the ordering anyway
 	}
 
-	record := answer.Ended(p.Claim).Record
-	record.Reserved = p.approach.Reserved
+	record := answer.Ended(claim).Record
+	record.Reserved = approach.Reserved
 	if record.User != "" {
 		record.User = c.claimants[number-1]
 	}
-	if answer.Reply != nil || err == nil {
+	_, stepWasAnswered := errors.AsType[load.UnwantedReply](err)
+	if answer.Reply != nil || err == nil || stepWasAnswered && !c.watching {
 		return record, nil
 	}
 	return record, errors.New(redact.Excerpt(c.tidy(err.Error())) + "; check that the service is up")
@@ -163,6 +162,10 @@ func (c *claims) ended(ctx context.Context, tried *explore.Ordering) {
 			d.Others[i].Text = c.tidy(d.Others[i].Text)
 		}
 	}
+	claimLogs, _ := c.matcher.history()
+	t := &trial{Ordering: tried, matcher: c.matcher, claimLogs: claimLogs, tidy: c.tidy}
+	c.latest = t
+	tried.Study = func(ctx context.Context) { c.study(ctx, t) }
 	if c.profile.lingers { // no audit need show such a write, and it must not land in the next sale
 		_ = retry.Sleep(ctx, lingering)
 	}

@@ -18,34 +18,26 @@ type matcher struct {
 	profile   profile
 	watching  bool // then it holds nothing, and only takes note
 	mask      func(string) string
+	rename    func(string) string // makes a text read the same in every sale
 
 	mu         sync.Mutex
 	claimLogs  []*claimLog
-	background []proxy.Command
-	hasBegun   bool                      // a claim has been sent
+	background []exchange
+	begun      int                       // how many claims have been sent
 	idle       set                       // the shapes of the commands from before then
 	later      []proxy.Command           // those since then that no claim waited for, with the rest of their transactions
 	preambles  map[int64][]proxy.Command // by connection
 	owners     map[int64]int             // by transaction; 0 for one that is no claim's
+	contested  map[int64]bool            // the transactions with a command that is a step in its own right
 }
 
-// claimLog is one claim's commands.
-type claimLog struct {
-	user     string // as the service knows it, or empty
-	commands []proxy.Command
-	replies  map[string]string // the last to each shape
-	last     string            // the shape of the latest that is known
-	times    map[string]int    // how often it has sent each in this attempt
-
-	isAnswered bool
-	outcome    scenarios.Outcome
-	took       time.Duration
-}
-
-func newMatcher(scheduler *explore.Scheduler, p profile, watching bool, users []string, mask func(string) string) *matcher {
-	m := &matcher{scheduler: scheduler, profile: p, watching: watching, mask: mask, idle: set{}, preambles: map[int64][]proxy.Command{}, owners: map[int64]int{}}
+func newMatcher(scheduler *explore.Scheduler, p profile, watching bool, users []string, mask, rename func(string) string) *matcher {
+	m := &matcher{
+		scheduler: scheduler, profile: p, watching: watching, mask: mask, rename: rename,
+		idle: set{}, preambles: map[int64][]proxy.Command{}, owners: map[int64]int{}, contested: map[int64]bool{},
+	}
 	for _, user := range users {
-		m.claimLogs = append(m.claimLogs, &claimLog{user: user, replies: map[string]string{}, times: map[string]int{}})
+		m.claimLogs = append(m.claimLogs, newClaimLog(user))
 	}
 	return m
 }
@@ -74,12 +66,15 @@ func (m *matcher) take(command proxy.Command) proxy.Ticket {
 	}
 
 	t := m.claimLogs[claim-1]
+	noted := watched{m, t, t.add(command)}
 	if m.watching {
-		t.commands = append(t.commands, command)
-		return watched{m, t, command}
+		return noted
 	}
 	opens := command.Transaction != 0 && !continues
-	return held{m.scheduler.Hold(claim, m.describe(t, command, opens)), command.Text, m.mask}
+	described := m.describe(t, command, opens)
+	described.Index = noted.index
+	t.commands[noted.index].isMinor = described.Role == explore.Minor
+	return held{m.scheduler.Hold(claim, described), noted}
 }
 
 // withPreamble makes one command of a transaction's opening and its first statement, or of a whole MULTI/EXEC.
@@ -87,6 +82,7 @@ func withPreamble(command proxy.Command, preamble []proxy.Command) proxy.Command
 	for _, earlier := range slices.Backward(preamble) {
 		if earlier.Transaction != 0 {
 			command.Shape = earlier.Shape + "; " + command.Shape
+			command.Stores = command.Stores || earlier.Stores
 			command.Changes, command.Mentions = union(earlier.Changes, command.Changes), union(earlier.Mentions, command.Mentions)
 		}
 		// Of the other options, which come with each new connection, only this one bears on a race.
@@ -157,14 +153,14 @@ func (m *matcher) candidates(command proxy.Command, underWay []explore.Sender) [
 
 func (m *matcher) noteBackground(command proxy.Command) {
 	if m.watching {
-		m.background = append(m.background, command)
+		m.background = append(m.background, exchange{Command: command})
 	}
 }
 
 func (m *matcher) noteUnowned(command proxy.Command) {
 	switch {
 	case !m.watching:
-	case m.hasBegun:
+	case m.begun > 0:
 		m.later = append(m.later, command)
 	default:
 		m.idle[command.Shape] = true
@@ -172,33 +168,50 @@ func (m *matcher) noteUnowned(command proxy.Command) {
 }
 
 // begin is called when a claim is sent.
-func (m *matcher) begin() {
+func (m *matcher) begin(claim int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.hasBegun = true
+	m.claimLogs[claim-1].turn = m.begun
+	m.begun++
 }
 
-// describe adds a command to a claim's claimLog. The first of a transaction is always a step, since it takes the snapshot.
+// describe follows a claim's progress, and says what its next command is to the scheduler.
 func (m *matcher) describe(t *claimLog, command proxy.Command, opens bool) explore.Command {
 	c := explore.Command{
-		Text: m.mask(command.Text), Shape: command.Shape, Line: command.Connection, MayBlock: true,
-		Tables: command.Mentions, Writes: command.Kind != proxy.Read,
+		Text: command.Text, Shape: command.Shape, Line: command.Connection, MayBlock: true,
+		Writes: command.Kind != proxy.Read, Tells: m.profile.tells(command.Shape),
 		KeepsLocks: command.Transaction != 0 && command.Kind != proxy.End,
 	}
-	if c.Writes {
-		c.Tables = command.Changes
-	}
-
 	if m.profile.knows(command.Shape) {
 		t.last = command.Shape
 	}
 	t.times[command.Shape]++
-	if !opens && m.profile.isMinor(command) {
+	if !m.isStep(command, opens) {
 		c.Role = explore.Minor
-	} else if t.times[command.Shape] > max(m.profile.times[command.Shape], 1) {
+		return c
+	}
+
+	c.Text = m.mask(c.Text)
+	if t.times[command.Shape] > max(m.profile.times[command.Shape], 1) {
 		c.Again, t.times = true, map[string]int{command.Shape: 1}
 	}
 	return c
+}
+
+// isStep is true of the first command of a transaction, which takes the snapshot, and of its end, unless it has no other step.
+func (m *matcher) isStep(command proxy.Command, opens bool) bool {
+	if isBareEnd(command) {
+		return command.Transaction == 0 || m.contested[command.Transaction] || m.profile.anyTable
+	}
+	if m.profile.isMinor(command) {
+		return opens && !m.profile.opensAside[command.Shape]
+	}
+	m.contested[command.Transaction] = true
+	return true
+}
+
+func isBareEnd(command proxy.Command) bool {
+	return command.Kind == proxy.End && command.Mentions != nil && len(command.Mentions) == 0
 }
 
 // answered is called when a claim has had the service's reply.
@@ -220,10 +233,12 @@ func (m *matcher) unowned() (idle set, later []proxy.Command) {
 func (m *matcher) shapes() set {
 	claimLogs, _ := m.history()
 	_, commands := m.unowned()
-	for _, t := range claimLogs {
-		commands = append(commands, t.commands...)
-	}
 	shapes := set{}
+	for _, t := range claimLogs {
+		for _, command := range t.commands {
+			shapes[command.Shape] = true
+		}
+	}
 	for _, command := range commands {
 		shapes[command.Shape] = true
 	}
@@ -231,12 +246,12 @@ func (m *matcher) shapes() set {
 }
 
 // history returns a copy of what the ordering has shown.
-func (m *matcher) history() (claimLogs []*claimLog, background []proxy.Command) {
+func (m *matcher) history() (claimLogs []*claimLog, background []exchange) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, t := range m.claimLogs {
 		own := *t
-		own.commands, own.replies = slices.Clone(t.commands), maps.Clone(t.replies)
+		own.commands, own.indexes = slices.Clone(t.commands), maps.Clone(t.indexes)
 		claimLogs = append(claimLogs, &own)
 	}
 	return claimLogs, slices.Clone(m.background)

@@ -1,6 +1,7 @@
 package proxied
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -24,22 +25,30 @@ func naming(user string, command proxy.Command) proxy.Command {
 }
 
 func newTestMatcher(known profile) *matcher {
-	return newMatcher(nil, known, false, []string{"1001", "1002"}, strings.Clone)
+	return newMatcher(nil, known, false, []string{"1001", "1002"}, strings.Clone, strings.Clone)
+}
+
+func send(t *claimLog, commands ...proxy.Command) {
+	for _, command := range commands {
+		t.add(command)
+	}
 }
 
 // shopProfile is of a shop that reads its stock, writes it and records an order, while a poller reads its jobs.
 func shopProfile() profile {
 	var serialRuns []*matcher
-	for range 2 {
+	for run := range 2 {
 		m := newTestMatcher(profile{})
-		m.claimLogs[0].commands = []proxy.Command{read("settings"), read("stock"), write("stock"), write("orders")}
-		m.claimLogs[1].commands = []proxy.Command{read("settings"), read("stock")}
+		if run == 0 { // as a new connection does
+			send(m.claimLogs[0], read("types"))
+		}
+		send(m.claimLogs[0], read("settings"), read("stock"), write("stock"), write("orders"))
+		send(m.claimLogs[1], read("settings"), read("stock"))
 		m.answered(1, scenarios.Granted, 0)
 		m.answered(2, scenarios.SoldOut, 0)
-		m.background = []proxy.Command{read("jobs")}
+		m.background = []exchange{{Command: read("jobs")}}
 		serialRuns = append(serialRuns, m)
 	}
-	serialRuns[0].claimLogs[0].commands = slices.Insert(serialRuns[0].claimLogs[0].commands, 0, read("types")) // as a new connection does
 	return profileOf(serialRuns)
 }
 
@@ -58,6 +67,40 @@ func TestOnlyTheTablesThatDecideAreOrdered(t *testing.T) {
 	} {
 		if known, minor := p.knows(tc.command.Shape), p.isMinor(tc.command); known != tc.known || minor != tc.minor {
 			t.Errorf("%s: known %t and minor %t", tc.command.Shape, known, minor)
+		}
+	}
+}
+
+func TestRowsOfAClaimsOwnAreNotOrdered(t *testing.T) {
+	picking := func(command proxy.Command, picks ...string) proxy.Command {
+		command.Picks, command.Text = picks, fmt.Sprint(command.Text, picks)
+		return command
+	}
+	for name, tc := range map[string]struct {
+		picks   func(cart string) []string
+		replies [2]uint64 // to the first claim and the second
+		minor   bool
+	}{
+		"its own cart":             {picks: func(cart string) []string { return []string{cart} }, minor: true},
+		"every cart":               {picks: func(string) []string { return []string{""} }},
+		"the same cart":            {picks: func(string) []string { return []string{"7"} }},
+		"its own cart, or another": {picks: func(cart string) []string { return []string{cart, ""} }},
+		"a join to others' carts":  {picks: func(cart string) []string { return []string{cart} }, replies: [2]uint64{1, 2}},
+	} {
+		var serialRuns []*matcher
+		for run := range 2 {
+			m := newTestMatcher(profile{})
+			for claim, log := range m.claimLogs {
+				insert := write("carts")
+				insert.Adds = true
+				send(log, insert, picking(read("carts"), tc.picks(fmt.Sprint(run, claim))...))
+				log.commands[1].reply.Fields = []proxy.Field{{Digest: tc.replies[claim]}}
+				m.begin(claim + 1)
+			}
+			serialRuns = append(serialRuns, m)
+		}
+		if p := profileOf(serialRuns); p.isMinor(read("carts")) != tc.minor {
+			t.Errorf("%s: want minor to be %t", name, tc.minor)
 		}
 	}
 }

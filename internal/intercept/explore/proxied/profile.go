@@ -1,7 +1,6 @@
 package proxied
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -30,14 +29,19 @@ type profile struct {
 	// decisive is the tables whose order of use can change an outcome. With anyTable, all can.
 	decisive set
 	anyTable bool
+	// opensAside is the first commands of the transactions that use none of those tables.
+	opensAside set
+
+	contrasts []contrast     // the replies that show another claim's work
+	compared  map[place]bool // the commands that every claim of a run sends, so that their replies can be compared
 
 	lingers bool          // some of the free commands write, perhaps for a claim that has had its reply
-	slowest time.Duration // of the claims
+	slowest time.Duration // of the claims' requests
 }
 
 func profileOf(serialRuns []*matcher) (p profile) {
 	var claimLogs []*claimLog
-	var background []proxy.Command
+	var background []exchange
 	seenIn := map[string]int{}
 	for i, m := range serialRuns {
 		own, ownBackground := m.history()
@@ -61,13 +65,19 @@ func profileOf(serialRuns []*matcher) (p profile) {
 		p.free[command.Shape] = true
 	}
 	for _, t := range claimLogs {
-		t.commands = slices.DeleteFunc(t.commands, func(command proxy.Command) bool {
+		t.commands = slices.DeleteFunc(t.commands, func(command exchange) bool {
 			return seenIn[command.Shape] < 2 || p.free[command.Shape]
 		})
+		t.indexes = nil
 	}
 	p.learnSequences(claimLogs)
 	p.learnTables(claimLogs, background)
 	p.anyTable = p.anyTable || p.hasUnseenWriter(claimLogs)
+	p.contrasts, p.compared = lastingContrasts(serialRuns), comparedIn(serialRuns[len(serialRuns)-1])
+	for table := range personalTables(serialRuns, p.contrasts, background) {
+		delete(p.decisive, table)
+	}
+	p.learnTransactions(claimLogs)
 
 	for _, command := range background {
 		p.lingers = p.lingers || command.Kind != proxy.Read
@@ -93,7 +103,7 @@ func (p *profile) learnSequences(claimLogs []*claimLog) {
 
 // learnTables takes a table for decisive if a claim writes it, and either another command uses it or
 // a claim that was not granted writes it too. Any other is only a record of what was decided.
-func (p *profile) learnTables(claimLogs []*claimLog, background []proxy.Command) {
+func (p *profile) learnTables(claimLogs []*claimLog, background []exchange) {
 	all := slices.Clone(background)
 	for _, t := range claimLogs {
 		all = append(all, t.commands...)
@@ -102,9 +112,9 @@ func (p *profile) learnTables(claimLogs []*claimLog, background []proxy.Command)
 	p.decisive = set{}
 	for _, t := range claimLogs {
 		for _, write := range t.commands {
-			p.anyTable = p.anyTable || write.Kind == proxy.Write && write.Changes == nil
+			p.anyTable = p.anyTable || write.Kind == proxy.Write && write.Changes == nil && !write.Undoes
 			for _, table := range write.Changes {
-				usesIt := func(other proxy.Command) bool {
+				usesIt := func(other exchange) bool {
 					mayUse := other.Mentions == nil && other.Kind != proxy.End || slices.Contains(other.Mentions, table)
 					return mayUse && other.Shape != write.Shape
 				}
@@ -112,6 +122,37 @@ func (p *profile) learnTables(claimLogs []*claimLog, background []proxy.Command)
 			}
 		}
 	}
+}
+
+func (p *profile) learnTransactions(claimLogs []*claimLog) {
+	p.opensAside = set{}
+	contested := set{}
+	for _, t := range claimLogs {
+		openers := map[int64]string{}
+		for _, command := range t.commands {
+			if command.Transaction == 0 {
+				continue
+			}
+			if openers[command.Transaction] == "" {
+				openers[command.Transaction] = command.Shape
+			}
+			opener := openers[command.Transaction]
+			contested[opener] = contested[opener] || !isBareEnd(command.Command) && !p.isMinor(command.Command)
+			p.opensAside[opener] = !contested[opener]
+		}
+	}
+}
+
+func comparedIn(serialRun *matcher) map[place]bool {
+	claimLogs, _ := serialRun.history()
+	compared := map[place]bool{}
+	for at := range claimLogs[0].indexes {
+		compared[at] = !slices.ContainsFunc(claimLogs, func(t *claimLog) bool {
+			_, wasSent := t.at(at)
+			return !wasSent
+		})
+	}
+	return compared
 }
 
 // hasUnseenWriter reports whether a read tells a grant from a refusal, and yet names no decisive table, as that of a view does.
@@ -126,20 +167,43 @@ func (p *profile) hasUnseenWriter(claimLogs []*claimLog) bool {
 	return false
 }
 
-// foretells reports whether a command has one reply in the claims that were granted, and another in the rest.
+// foretells reports whether a field of a command's last reply has one value in the claims that were granted, and another in the rest.
 func foretells(shape string, claimLogs []*claimLog) bool {
-	granted, others := set{}, set{}
+	var granted, others [][]proxy.Field
 	for _, t := range claimLogs {
-		reply, wasSent := t.replies[shape]
+		var last []proxy.Field
+		for _, command := range t.commands {
+			if command.Shape == shape {
+				last = command.reply.Fields
+			}
+		}
 		switch {
-		case !wasSent:
+		case last == nil:
 		case t.outcome == scenarios.Granted:
-			granted[reply] = true
+			granted = append(granted, last)
 		default:
-			others[reply] = true
+			others = append(others, last)
 		}
 	}
-	return len(granted) == 1 && len(others) == 1 && !maps.Equal(granted, others)
+	if granted == nil || others == nil {
+		return false
+	}
+	for i := range granted[0] {
+		if allAgree(granted, i) && allAgree(others, i) && granted[0][i].Digest != others[0][i].Digest {
+			return true
+		}
+	}
+	return false
+}
+
+func allAgree(replies [][]proxy.Field, field int) bool {
+	return !slices.ContainsFunc(replies, func(fields []proxy.Field) bool {
+		return field >= len(fields) || fields[field].Digest != replies[0][field].Digest
+	})
+}
+
+func (p *profile) tells(shape string) bool {
+	return slices.ContainsFunc(p.contrasts, func(c contrast) bool { return c.shape == shape })
 }
 
 func (p *profile) knows(shape string) bool { return p.times[shape] > 0 }

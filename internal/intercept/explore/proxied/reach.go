@@ -72,7 +72,7 @@ func (p *profile) hiddenStep(claimLogs []*claimLog, idle set) string {
 	}
 	for _, command := range granted[0].commands {
 		lacksIt := func(t *claimLog) bool {
-			return !slices.ContainsFunc(t.commands, func(other proxy.Command) bool { return other.Shape == command.Shape })
+			return !slices.ContainsFunc(t.commands, func(other exchange) bool { return other.Shape == command.Shape })
 		}
 		if idle[command.Shape] && p.free[command.Shape] && p.decisive.hasAny(command.Mentions) && !slices.ContainsFunc(granted, lacksIt) {
 			return command.Shape

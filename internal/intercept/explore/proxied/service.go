@@ -28,15 +28,19 @@ type Service struct {
 	Owner *sale.Owner
 	Proxy *proxy.Proxy
 
-	Unreached Unreached // known after Learn
+	// These are known after Learn.
+	Unreached   Unreached
+	BreaksAlone bool // it needs no overlap to break a rule
 
 	profile    profile
+	explorer   *explore.Explorer
+	latest     *trial
 	serialRuns []*matcher // of the orderings with one claim at a time
 	watching   bool       // during one of those
 	listened   bool
 }
 
-func (s *Service) explorer(users []string, leeway time.Duration) *explore.Explorer {
+func (s *Service) explorerOf(users []string, leeway time.Duration) *explore.Explorer {
 	return &explore.Explorer{Owner: s.Owner, Source: s.source, Users: users, Opaque: true, Leeway: leeway}
 }
 
@@ -61,7 +65,8 @@ func (s *Service) Learn(ctx context.Context, users []string) (*explore.Explorer,
 	if len(s.profile.times) == 0 && !s.profile.lingers && ordering.Verdict.Found.Outcomes[scenarios.Queued] == 0 {
 		return nil, nil, target.ErrNoCommand
 	}
-	return s.explorer(users, s.profile.slowest), ordering, nil
+	s.explorer, s.BreaksAlone = s.explorerOf(users, s.profile.slowest), len(ordering.Broken()) > 0
+	return s.explorer, ordering, nil
 }
 
 func (s *Service) whyNoGrant() error {
@@ -80,5 +85,5 @@ func (s *Service) OneAtATime(ctx context.Context, users []string, first int) (*e
 	}
 	s.watching = true
 	defer func() { s.watching = false }()
-	return s.explorer(users, explore.OrderingLimit).Try(ctx, []explore.Move{{Claim: first}})
+	return s.explorerOf(users, explore.OrderingLimit).Try(ctx, []explore.Move{{Claim: first}})
 }

@@ -9,17 +9,21 @@ import (
 // held is the proxy.Ticket of a command at the scheduler.
 type held struct {
 	*explore.Ticket
-	command string
-	mask    func(string) string
+	noted watched
 }
 
 func (h held) Send() { h.Await() }
 
 func (h held) Answer(reply proxy.Reply) (deliver bool) {
+	answered := h.noted.note(reply)
 	if reply.Deadlock {
 		h.LoseDeadlock()
 	}
-	h.Ticket.Answer("", h.mask(redact.Stored(h.command, reply.Text)))
+	var text string
+	if !answered.isMinor {
+		text = h.noted.matcher.mask(redact.Stored(answered.Text, reply.Text))
+	}
+	h.Ticket.Answer("", text)
 	return true
 }
 
@@ -27,19 +31,25 @@ func (h held) Answer(reply proxy.Reply) (deliver bool) {
 type watched struct {
 	matcher  *matcher
 	claimLog *claimLog
-	command  proxy.Command
+	index    int
 }
 
 func (watched) Send()    {}
 func (watched) Abandon() {}
 
 func (w watched) Answer(reply proxy.Reply) (deliver bool) {
+	w.note(reply)
+	return true
+}
+
+func (w watched) note(reply proxy.Reply) exchange {
 	w.matcher.mu.Lock()
 	defer w.matcher.mu.Unlock()
-	w.claimLog.replies[w.command.Shape] = reply.Text
-	if w.claimLog.isAnswered && w.command.Transaction == 0 { // the claim did not wait for it
-		w.matcher.noteBackground(w.command)
-		w.matcher.noteUnowned(w.command)
+	answered := &w.claimLog.commands[w.index]
+	answered.reply = reply
+	if w.claimLog.isAnswered && answered.Transaction == 0 { // the claim did not wait for it
+		w.matcher.noteBackground(answered.Command)
+		w.matcher.noteUnowned(answered.Command)
 	}
-	return true
+	return *answered
 }
