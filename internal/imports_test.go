@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"internal/sys", "internal/redact", "internal/percentile", "configs"},
 	{"scenarios", "internal/retry"},
 	{"internal/spec", "report"},
-	{"internal/check", "internal/intercept", "internal/output"},
+	{"internal/check", "internal/intercept", "internal/output", "internal/race/state"},
 	{"internal/traffic", "scenarios/sqlsale"},
 	{"internal/guess"},
 	{"internal/judge", "internal/metrics"},
@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/results"},
 	{"internal/engine"},
 	{"internal/target/builtin", "internal/target/http", "internal/target/lua", "scenarios/catalogue"},
-	{"internal/cli", "internal/lesson", "internal/probe", "internal/curl", "seckilltest"},
+	{"internal/cli", "internal/lesson", "internal/probe", "internal/race", "internal/curl", "seckilltest"},
 	{"internal/app", "internal/serve"},
 	{"cmd", "examples", "internal/testenv", "internal/bench"},
 }

@@ -77,6 +77,7 @@ func TestTheJSONHasTheFieldsOfTheDocs(t *testing.T) {
 		{"json.md", "# The JSON report", reflect.TypeFor[report.Report]()},
 		{"json.md", "## A result", reflect.TypeFor[report.Result]()},
 		{"json.md", "## A round's timeline", reflect.TypeFor[report.Round]()},
+		{"race.md", "## JSON", reflect.TypeFor[report.Pair]()},
 		{"explain.md", "## JSON", reflect.TypeFor[lesson.Lesson]()},
 	} {
 		_, section, _ := strings.Cut(readFile(t, "../docs/"+c.page), c.heading)

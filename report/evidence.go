@@ -33,6 +33,10 @@ func (e Evidence) Describe(rules scenarios.Scenario) string {
 	if !rules.LimitsStock() {
 		contests = counted(e.Contests, "contested grant")
 	}
+	return e.withBound(contests)
+}
+
+func (e Evidence) withBound(contests string) string {
 	if e.Bound == nil {
 		return contests
 	}

@@ -14,7 +14,7 @@ import (
 	"seckill/scenarios"
 )
 
-//go:embed html.tmpl html_chart.tmpl
+//go:embed html.tmpl html_chart.tmpl html_pairs.tmpl
 var htmlTemplates embed.FS
 
 //go:embed html.css
@@ -24,7 +24,7 @@ var htmlStyle string
 func HTML(w io.Writer, r *Report) error {
 	t, err := template.New("html.tmpl").Funcs(template.FuncMap{
 		"gateWord": gateWord, "gateName": gateName, "replyText": replyText, "outcomeWords": outcomeWords, "cancelWords": cancelWords,
-		"comma": humanize.Comma,
+		"comma": humanize.Comma, "pairRows": pairRows, "witnessRows": witnessRows, "pairSentences": pairSentences,
 	}).ParseFS(htmlTemplates, "*.tmpl")
 	if err != nil {
 		return err

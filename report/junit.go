@@ -64,6 +64,10 @@ func JUnit(w io.Writer, r *Report) error {
 			c.Time = float64(int64(r.Results[i].Seconds*1000)) / 1000 // some readers take three decimals at most
 			problem.explain(r.Results[i])
 		}
+		if i := slices.IndexFunc(r.Pairs, func(pair Pair) bool { return pair.Name() == g.Name }); i >= 0 {
+			c.Time = float64(int64(r.Pairs[i].Seconds*1000)) / 1000
+			problem.explainPair(r.Pairs[i])
+		}
 		switch {
 		case g.Skipped:
 			c.Skipped, suite.Skipped = &junitProblem{Message: problem.Message}, suite.Skipped+1

@@ -15,6 +15,7 @@ import (
 func Markdown(w io.Writer, r *Report) error {
 	var md markdown
 	md.block("## %s: %s", verdictWord(r), r.Headline)
+	md.pairs(r.Pairs)
 	for _, results := range sections(r) {
 		md.block("### %s: %s", title(results), settings(results))
 		rows := [][]string{append([]string{"server", "strategy"}, columnsOf(results)[1:]...)}

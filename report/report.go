@@ -36,6 +36,7 @@ type Report struct {
 	Gates    []Gate    `json:"gates"` // everything that the verdict rests on
 	Skipped  []Skipped `json:"skipped"`
 	Results  []Result  `json:"results"`
+	Pairs    []Pair    `json:"pairs,omitempty"` // of a race, which has no results
 }
 
 // Subject names a strategy.

@@ -29,6 +29,7 @@ var verdictStyles = map[Verdict]string{Pass: green, Fail: red, Inconclusive: yel
 func Text(w io.Writer, r *Report, colour bool) error {
 	p := &page{colour: colour}
 	p.verdict(r)
+	p.pairs(r.Pairs)
 	scale := scaleOf(r.Results)
 	for _, results := range sections(r) {
 		p.line("")
@@ -51,7 +52,7 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		p.findings(detailed)
 	}
 	p.gates(r)
-	if len(r.Results) > 0 && (r.Command != "" || len(r.Notes) > 0) {
+	if len(r.Results)+len(r.Pairs) > 0 && (r.Command != "" || len(r.Notes) > 0) {
 		p.line("")
 		for _, note := range r.Notes {
 			p.wrapped("Note: ", "  ", note)

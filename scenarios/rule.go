@@ -16,7 +16,13 @@ const (
 	BrokenInvariants Rule = "broken_invariants" // lines that the sale's own checks printed
 )
 
-// Rules returns the violations in the order that reports show them.
+// The violations of a pair of requests that are raced.
+const (
+	Unserializable        Rule = "unserializable"          // a result that no order of the two gives
+	ErrorsUnderContention Rule = "errors_under_contention" // a 5xx other than 503 that neither gives alone
+)
+
+// Rules returns the violations of a sale, in the order that reports show them.
 func Rules() []Rule {
 	return []Rule{Oversells, DoubleGrants, Undersells, FalseRefusals, LostGrants, PhantomGrants, SharedGrants, BrokenInvariants}
 }

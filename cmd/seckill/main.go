@@ -36,7 +36,7 @@ func main() {
 	}
 	cobra.EnableCaseInsensitive = true
 	root.AddCommand(
-		initCommand(), probeCommand(), runCommand(), huntCommand(), sweepCommand(), explainCommand(), listCommand(), configsCommand(),
+		initCommand(), probeCommand(), runCommand(), huntCommand(), raceCommand(), sweepCommand(), explainCommand(), listCommand(), configsCommand(),
 		serveCommand(), reportCommand(), compareCommand(), checkCommand(), workerCommand(),
 	)
 	completeValues(root)

@@ -18,9 +18,19 @@ const (
 	lostCancel   flaw = "lost-cancel"   // a cancel returns no stock
 	sharedSeat   flaw = "shared-seat"   // seats are chosen a round trip before they are taken
 	overdraft    flaw = "overdraft"     // a payment is split by a gift balance that is out of date
+
+	// Each of these is the race for two changes to a reservation alone.
+	payCancel    flaw = "pay-cancel"
+	payExpiry    flaw = "pay-expiry"
+	cancelExpiry flaw = "cancel-expiry"
+	payTwice     flaw = "pay-twice"
+	cancelTwice  flaw = "cancel-twice"
 )
 
-var flaws = []flaw{race, anyStock, pastLimit, hotItem, doubleCancel, lostCancel, sharedSeat, overdraft}
+var flaws = []flaw{
+	race, anyStock, pastLimit, hotItem, doubleCancel, lostCancel, sharedSeat, overdraft,
+	payCancel, payExpiry, cancelExpiry, payTwice, cancelTwice,
+}
 
 func (f *flaw) String() string { return string(*f) }
 

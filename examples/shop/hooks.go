@@ -21,6 +21,7 @@ func (s *shop) reset(w http.ResponseWriter, r *http.Request) {
 	}
 	s.sessions.Clear()
 	s.wallet.reset(stock[console])
+	s.reserved.reset(stock[console])
 	if err := s.store.reset(r.Context(), stock, limit); err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
 		return

@@ -1,6 +1,7 @@
 // Command shop is a small shop to try seckill on. It has a log-in, a CSRF token, carts
 // and a checkout, which docs/checkout.md walks through. For docs/rules.md it has items,
-// limits, seats, cancels and a wallet. It has a race unless it is started with -fixed,
+// limits, seats, cancels and a wallet, and for docs/race.md reservations that are paid,
+// cancelled or expired. It has a race unless it is started with -fixed,
 // or with -flaw, which gives it one other flaw instead. With -db it keeps the sale in
 // PostgreSQL, for docs/queries.md.
 //

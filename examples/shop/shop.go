@@ -9,10 +9,11 @@ import (
 	"sync"
 )
 
-// shop is the HTTP side. The rules are in sale.go, cancel.go and wallet.go, or in database.go.
+// shop is the HTTP side. The rules are in sale.go, cancel.go, wallet.go and reserve.go, or in database.go.
 type shop struct {
 	store    store
 	wallet   wallet
+	reserved reservations
 	sessions sync.Map // from a cookie's value to a *session
 }
 
@@ -26,13 +27,14 @@ type store interface {
 
 // newShop takes the URL of a database, or none to keep the sale in memory.
 func newShop(ctx context.Context, stock int, chosen flaw, url string) (s *shop, err error) {
-	s = &shop{store: &memory{flaw: chosen}, wallet: wallet{flaw: chosen}}
+	s = &shop{store: &memory{flaw: chosen}, wallet: wallet{flaw: chosen}, reserved: reservations{flaw: chosen}}
 	if url != "" {
 		if s.store, err = openDatabase(ctx, url, chosen == noFlaw); err != nil {
 			return nil, err
 		}
 	}
 	s.wallet.reset(stock)
+	s.reserved.reset(stock)
 	return s, s.store.reset(ctx, map[string]int{console: stock}, 1)
 }
 
@@ -45,6 +47,11 @@ func (s *shop) routes() http.Handler {
 	mux.HandleFunc("POST /buy", s.buy)
 	mux.HandleFunc("POST /cancel", s.cancel)
 	mux.HandleFunc("POST /wallet/pay", s.pay)
+
+	mux.HandleFunc("POST /reservations", s.reserved.reserve)
+	mux.HandleFunc("POST /reservations/{id}/pay", s.reserved.closeAs(paid))
+	mux.HandleFunc("POST /reservations/{id}/cancel", s.reserved.closeAs(cancelled))
+	mux.HandleFunc("GET /reservations/{id}", s.reserved.show)
 
 	mux.HandleFunc("POST /reset", s.reset)
 	mux.HandleFunc("GET /audit", s.audit)

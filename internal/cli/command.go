@@ -19,6 +19,8 @@ func (o *Options) command(s *Suite) string {
 	switch {
 	case o.sweep:
 		words[1] = "sweep"
+	case o.race != nil:
+		words = o.raceWords()
 	case o.hunt != nil:
 		words = []string{"seckill", "hunt", "--for=" + o.hunt.String()}
 	}

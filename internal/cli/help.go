@@ -66,7 +66,7 @@ func (o *Options) usages(wanted func(*row) bool) string {
 		some.AddFlag(o.flags.Lookup(huntFlag))
 	}
 	for _, r := range table {
-		if wanted(r) && (o.hunt == nil || !r.isNotForHunt()) {
+		if wanted(r) && r.scope != inRace && (o.hunt == nil || !r.isNotForHunt()) {
 			some.AddFlag(o.flags.Lookup(r.name))
 		}
 	}

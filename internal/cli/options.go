@@ -23,6 +23,7 @@ type Options struct {
 	flags        *pflag.FlagSet
 	sweep, probe bool
 	hunt         *time.Duration // nil unless it is one
+	race         *time.Duration // likewise
 
 	// These are set in the options of one run.
 	file   *file
@@ -78,7 +79,7 @@ func (o *Options) has(r *row) bool { return o.flags.Changed(r.name) }
 // run's own settings, over the shared ones.
 func (o *Options) over(f *file, own layer) (*Options, error) {
 	run := bind(pflag.NewFlagSet("run", pflag.ContinueOnError), o.sweep, table...)
-	run.probe, run.hunt = o.probe, o.hunt
+	run.probe, run.hunt, run.race = o.probe, o.hunt, o.race
 	run.file, run.own, run.lines, run.unused = f, own, map[string]int{}, map[string]error{}
 
 	for _, r := range table {

@@ -15,6 +15,9 @@ const mostLevels = 50
 // resolveRuns returns the run, or in a sweep a copy for each concurrency, lowest
 // first. All have the claims of the highest, so that their counts compare.
 func (o *Options) resolveRuns() (runs []*spec.Run, err error) {
+	if o.race != nil {
+		return o.resolveRace()
+	}
 	if err := o.check(); err != nil {
 		return nil, err
 	}

@@ -13,12 +13,15 @@ const (
 	openLoad          // with a rate or stages
 	withWorkers       // divided among workers
 	withPods          // whose workers are pods
+	inRace            // of 'seckill race'
 )
 
 // whyOutside says why a run is outside a scope. It is empty if the run is inside.
 func (o *Options) whyOutside(s scope) string {
-	service, script := o.has(urls.row), o.has(lua.row)
+	service, script := o.has(urls.row) || o.race != nil, o.has(lua.row)
 	switch {
+	case s == inRace && o.race == nil:
+		return "is for 'seckill race'"
 	case service && (s == builtIn || s == onStores):
 		return "does not go with --url"
 	case script && s == builtIn:

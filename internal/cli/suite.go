@@ -44,7 +44,10 @@ func (o *Options) Resolve() (_ *Suite, err error) {
 	if err != nil {
 		return nil, errors.New(redact.Values(err.Error(), slices.Collect(maps.Values(f.expanded))...))
 	}
-	s.Command, s.Hunt, s.Explain = o.command(s), o.huntFor(s), o.suggestExplain(s)
+	s.Command = o.command(s)
+	if o.race == nil {
+		s.Hunt, s.Explain = o.huntFor(s), o.suggestExplain(s)
+	}
 	s.Notes = append(slices.Sorted(maps.Keys(f.notes)), o.replacedFiles(f)...)
 	return s, nil
 }

@@ -41,7 +41,7 @@ func listedFlags(help string) (names []string) {
 func TestHelpListsEachSettingOnce(t *testing.T) {
 	var all, common []string
 	for _, r := range table {
-		if r.structured == nil {
+		if r.structured == nil && r.scope != inRace {
 			all = append(all, r.name)
 		}
 		if r.common {

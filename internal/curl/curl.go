@@ -26,6 +26,14 @@ func Starter() (Draft, error) {
 // Convert makes the last command the claim, and the others its before steps.
 // The name is that of the text's file.
 func Convert(name, text string) (Draft, error) {
+	return draftOf(name, text, func(requests []*request) page {
+		last := len(requests) - 1
+		return page{Before: requests[:last], Claim: requests[last]}
+	})
+}
+
+// draftOf has arrange say which part each request plays.
+func draftOf(name, text string, arrange func([]*request) page) (Draft, error) {
 	src := &source{name: name}
 	commands, err := src.commands(text)
 	if err != nil {
@@ -39,8 +47,7 @@ func Convert(name, text string) (Draft, error) {
 		}
 		requests = append(requests, r)
 	}
-	last := len(requests) - 1
-	p := page{Before: requests[:last], Claim: requests[last]}
+	p := arrange(requests)
 	p.Variables = hideSecrets(src, requests)
 	p.gatherConnection(src, requests)
 	if err := p.gatherCertificate(src, requests); err != nil {

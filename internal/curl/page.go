@@ -14,10 +14,17 @@ import (
 //go:embed page.tmpl
 var pageTemplate string
 
+//go:embed race.tmpl
+var raceTemplate string
+
 // page is what a config is written from. Without a claim, it is the starter.
 type page struct {
 	Before []*request
 	Claim  *request
+
+	IsRace       bool
+	Participants []participant
+	Observers    []*request
 
 	Insecure, Compressed bool
 	CACert, Cert, Key    string
@@ -73,6 +80,9 @@ func (p page) render() (string, error) {
 	functions := template.FuncMap{"quote": quote, "comment": redact.Printable}
 	// A config has {{ and }} of its own.
 	parsed, err := template.New("config").Delims("<<", ">>").Funcs(functions).Parse(pageTemplate)
+	if err == nil && p.IsRace { // it uses the other's parts
+		parsed, err = parsed.New("race").Parse(raceTemplate)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -44,7 +44,7 @@ func evidenceOf(verdict judge.Verdict) report.Evidence {
 	e := report.Evidence{Contests: verdict.Contests}
 	if e.Contests > 0 && verdict.Status != scenarios.Broken {
 		// At this rate, so many contests would all pass only one time in 20.
-		e.Bound = new(-math.Expm1(math.Log(0.05) / float64(e.Contests)))
+		e.Bound = boundOf(e.Contests)
 	}
 	return e
 }
@@ -121,3 +121,6 @@ func itemsOf(found check.Findings, rules spec.Rules) (items []report.Item) {
 	}
 	return items
 }
+
+// boundOf is the rate of breaking that so many clean contests rule out, at 95%.
+func boundOf(contests int64) *float64 { return new(-math.Expm1(math.Log(0.05) / float64(contests))) }

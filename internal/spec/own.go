@@ -9,6 +9,7 @@ type Service struct {
 	// Login is sent once for each user before the clock starts, and Before ahead of each claim.
 	Login, Before []Step
 	Cancel        *Step // nil unless grants are cancelled
+	Race          *Race // takes the claim's place, unless it is nil
 
 	Compressed bool     // every request asks for a compressed reply
 	Resolve    []string // as in host:port:address

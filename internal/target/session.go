@@ -44,6 +44,9 @@ type Session struct {
 	// Trace has each request and its reply shown as they pass.
 	Trace func(show func(Exchange))
 
+	// Enter takes a user of a race through the before steps. It is nil unless the run is one.
+	Enter func(context.Context, scenarios.Claim) (*Actor, error)
+
 	Journey    load.Journey
 	Background scenarios.Background // the work that the sale leaves to a consumer, or nil
 	Users      *Users               // nil if the plan numbers them

@@ -35,7 +35,7 @@ func (conn *connection) decode(arrived time.Time) (reply.Reply, error) {
 	if codings := header.ContentEncoding(); len(codings) > 0 {
 		for _, coding := range slices.Backward(strings.Split(strings.ToLower(string(codings)), ",")) {
 			var err error
-			if r.Body, err = unpack(r.Body, strings.TrimSpace(coding)); err != nil {
+			if r.Body, err = unpack(r.Body, strings.TrimSpace(coding), conn.largest); err != nil {
 				return r, err
 			}
 		}
@@ -53,21 +53,21 @@ func (conn *connection) decode(arrived time.Time) (reply.Reply, error) {
 
 // unpack undoes one Content-Encoding. One that it does not know is left as it is,
 // since servers put "identity" or a charset there; a body that is packed will not pass for text.
-func unpack(body []byte, coding string) ([]byte, error) {
+func unpack(body []byte, coding string, largest int) ([]byte, error) {
 	var packed fasthttp.Response
 	packed.SetBodyRaw(body)
 	packed.Header.SetContentEncoding(strings.TrimPrefix(coding, "x-"))
-	plain, err := packed.BodyUncompressedWithLimit(largestReply)
+	plain, err := packed.BodyUncompressedWithLimit(largest)
 
 	if coding == "deflate" && err != nil && !errors.Is(err, fasthttp.ErrBodyTooLarge) {
 		// Many servers leave out the zlib wrapper that the standard asks for.
-		plain, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), largestReply+1))
+		plain, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), int64(largest)+1))
 	}
 	switch {
 	case errors.Is(err, fasthttp.ErrContentEncodingUnsupported):
 		return body, nil
-	case errors.Is(err, fasthttp.ErrBodyTooLarge) || len(plain) > largestReply:
-		return nil, errHugeReply
+	case errors.Is(err, fasthttp.ErrBodyTooLarge) || len(plain) > largest:
+		return nil, hugeReply(largest)
 	case err != nil:
 		return nil, load.Diagnosis("the reply's body is not the " + coding + " that its Content-Encoding says")
 	}

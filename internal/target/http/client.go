@@ -38,6 +38,7 @@ type client struct {
 	sockets *sockets.Set
 	tls     *tls.Config // nil for plain HTTP
 	conns   int
+	largest int // body of a reply
 	idle    idle
 }
 
@@ -49,6 +50,7 @@ type connection struct {
 	response  fasthttp.Response
 	charset   charset
 	memo      reply.Memo
+	largest   int
 	replies   int // that it has carried
 	deadline  time.Time
 	idleSince time.Time
@@ -60,7 +62,7 @@ type unsent struct{ error }
 func (u unsent) Unwrap() error { return u.error }
 
 func newClient(origin request.Origin, address string, config *tls.Config) *client {
-	c := &client{origin: origin, address: address, sockets: &sockets.Set{Dial: new(net.Dialer).DialContext}}
+	c := &client{origin: origin, address: address, largest: largestReply, sockets: &sockets.Set{Dial: new(net.Dialer).DialContext}}
 	if origin.TLS {
 		c.tls = config.Clone()
 		c.tls.ServerName, c.tls.ClientSessionCache = origin.Host, tls.NewLRUClientSessionCache(1)
@@ -83,7 +85,7 @@ func (c *client) dial(ctx context.Context) (*connection, error) {
 		}
 		conn = secure
 	}
-	return &connection{Conn: conn, socket: socket, reader: bufio.NewReaderSize(conn, largestHeader), idleSince: time.Now()}, nil
+	return &connection{Conn: conn, socket: socket, reader: bufio.NewReaderSize(conn, largestHeader), largest: c.largest, idleSince: time.Now()}, nil
 }
 
 // warm opens the connections, up to the first error. It begins one at a time, so that

@@ -28,6 +28,7 @@ type service struct {
 
 	logIn, before []step
 	cancel        *cancelStep // nil unless grants are cancelled
+	raced         []step      // the requests of a race's participants and observers
 
 	sites []string // that the config names
 	links []string // the captures that give a whole URL
@@ -96,6 +97,9 @@ func compile(given *spec.Service) (_ *service, err error) {
 		return nil, err
 	}
 
+	if given.Race != nil {
+		return s, s.compileRace()
+	}
 	if err := s.compileRequests(); err != nil {
 		return nil, err
 	}

@@ -77,9 +77,13 @@ func (t *conversation) pass(st step, r reply.Reply) error {
 // approach sends a claim's before steps, up to the first that ends it.
 func (s *session) approach(ctx context.Context, planned scenarios.Claim) load.Approach {
 	t := s.conversationOf(planned)
+	return t.approach(ctx)
+}
+
+func (t *conversation) approach(ctx context.Context) load.Approach {
 	a := load.Approach{Claim: t.claim}
 
-	for _, st := range s.before {
+	for _, st := range t.before {
 		var refusal load.Answer
 		var failure error
 		var status int

@@ -15,6 +15,11 @@ func sitesOf(given *spec.Service) (sites []string) {
 		urls = append(urls, st.URL)
 	}
 	urls = append(urls, given.PollURL)
+	if given.Race != nil {
+		for _, a := range slices.Concat(given.Race.Participants, given.Race.Observers) {
+			urls = append(urls, a.URL)
+		}
+	}
 	if given.Cancel != nil {
 		urls = append(urls, given.Cancel.URL)
 	}

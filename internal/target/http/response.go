@@ -17,10 +17,8 @@ import (
 )
 
 var (
-	errNoReply   = errors.New("no complete reply within --timeout")
-	errCut       = errors.New("the connection was closed before the reply was complete")
-	errHugeReply = load.Diagnosis(fmt.Sprintf("the reply is over the limit of %d KiB, or its headers are over %d KiB",
-		largestReply>>10, largestHeader>>10))
+	errNoReply = errors.New("no complete reply within --timeout")
+	errCut     = errors.New("the connection was closed before the reply was complete")
 	errNotHTTP = load.Diagnosis("the reply is not HTTP/1.1; check the port, and http:// against https://")
 	errNotKept = load.Diagnosis("the server closed a connection after a reply that did not say it would; " +
 		"if it always does, give -H 'Connection: close'")
@@ -32,6 +30,10 @@ var (
 	errChunk    = load.Diagnosis("the reply says that it is chunked, and a chunk is malformed")
 	errHeaders  = load.Diagnosis("the reply's status line or one of its headers is malformed")
 )
+
+func hugeReply(largest int) error {
+	return load.Diagnosis(fmt.Sprintf("the reply is over the limit of %d KiB, or its headers are over %d KiB", largest>>10, largestHeader>>10))
+}
 
 // readResponse reads a reply into conn.response. Its errors quote nothing of the reply.
 func (conn *connection) readResponse() error {
@@ -47,7 +49,7 @@ func (conn *connection) readResponse() error {
 
 	// fasthttp is stricter than browsers are. It leaves a head that it refuses unread.
 	if bytes.HasSuffix(head, []byte("\r\n\r\n")) {
-		err = conn.response.ReadLimitBody(conn.reader, largestReply)
+		err = conn.response.ReadLimitBody(conn.reader, conn.largest)
 		if !errors.Is(err, fasthttp.ErrDuplicateContentLength) && !errors.Is(err, fasthttp.ErrUnsupportedTransferEncoding) {
 			return conn.unreadable(err)
 		}
@@ -56,7 +58,7 @@ func (conn *connection) readResponse() error {
 	tidied := tidyHead(string(head))
 	_, _ = conn.reader.Discard(len(head)) // it is buffered
 	whole := bufio.NewReaderSize(io.MultiReader(strings.NewReader(tidied), conn.reader), 2*largestHeader)
-	err = conn.response.ReadLimitBody(whole, largestReply)
+	err = conn.response.ReadLimitBody(whole, conn.largest)
 	if whole.Buffered() > 0 {
 		conn.response.SetConnectionClose()
 	}
@@ -109,7 +111,7 @@ func (conn *connection) unreadable(err error) error {
 	_, network := errors.AsType[*net.OpError](err)
 	switch {
 	case longHeader || errors.Is(err, bufio.ErrBufferFull) || errors.Is(err, fasthttp.ErrBodyTooLarge):
-		return errHugeReply
+		return hugeReply(conn.largest)
 	case !time.Now().Before(conn.deadline):
 		return errNoReply
 	case network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):

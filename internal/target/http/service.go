@@ -131,7 +131,7 @@ func (b *site) Join(_ context.Context, job spec.Job, about scenarios.Sale) (*tar
 	for _, st := range b.logIn {
 		s.connect(st.request, 0)
 	}
-	for _, st := range b.before {
+	for _, st := range slices.Concat(b.before, b.raced) {
 		s.connect(st.request, b.clients)
 	}
 	files := b.clients * len(s.pools) // each may have all the claims at some time
@@ -154,6 +154,9 @@ func (s *session) functions() *target.Session {
 	if s.environment != nil && s.Start != "" {
 		f.Restart = s.Restart
 	}
+	if s.Race != nil {
+		f.Enter = s.Enter
+	}
 	if s.environment != nil && s.IsProxied() {
 		f.Proxy = &target.Proxy{Strike: s.Strike, MaskCommand: s.MaskCommand}
 		f.Watch = s.Watch
@@ -167,6 +170,9 @@ func (s *session) connect(t *request.Template, conns int) {
 		s.pools[t.Origin] = newClient(t.Origin, s.addressOf(t.Origin), s.tls)
 	}
 	c := s.pools[t.Origin]
+	if s.Race != nil {
+		c.largest = spec.LargestObservation
+	}
 	c.conns = min(c.conns+conns, s.clients)
 	s.secrets = append(s.secrets, t.Secrets...)
 }
