@@ -90,6 +90,23 @@ func TestAReadThatDecidesNothingIsNotBlamed(t *testing.T) {
 	})
 }
 
+// What the later claim gets comes from another sale, whose users have other names.
+func TestTheEvidenceSpeaksOfTheClaimants(t *testing.T) {
+	t.Parallel()
+	s := openRedisShop(t, func(ctx context.Context, s *redisShop, user string) int {
+		if s.Get(ctx, "owner").Val() != "" {
+			return http.StatusGone
+		}
+		s.Set(ctx, "owner", user, 0)
+		return http.StatusOK
+	})
+	l := learn(t, explanation(t, "--scenario=stock", s.flags()...))
+	namesPair(t, l, "^GET owner", "^SET owner")
+	if best := l.Shown.Crossings[0]; best.Same != "nil" || best.Otherwise != "A" {
+		t.Error(lanes(t, l))
+	}
+}
+
 func TestASearchWhoseTimeRunsOutIsNoPass(t *testing.T) {
 	t.Parallel()
 	l := learn(t, explanation(t, "--scenario=stock --for=1ms", openRedisShop(t, checkThenTake).flags()...))

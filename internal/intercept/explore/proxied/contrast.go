@@ -24,6 +24,7 @@ type contrast struct {
 	// mayBeAnEffect is true if the claims asked different things after they had been told different things.
 	mayBeAnEffect bool
 	changes       []change
+	seenBy        *matcher // which knows the secrets of that sale
 }
 
 // change is one field of the two replies.
@@ -52,7 +53,7 @@ func (m *matcher) contrastOf(earlier, later *claimLog, asked exchange) contrast 
 	if c.changes == nil || !c.sameQuestion && !slices.Equal(earlier.writesBefore(asked), later.writesBefore(again)) {
 		return contrast{} // each may be reading back its own work
 	}
-	c.question = m.rename(asked.Text)
+	c.question, c.seenBy = m.rename(asked.Text), m
 	return c
 }
 
@@ -158,6 +159,15 @@ func (c contrast) fieldsIn(e exchange) string {
 		}
 	}
 	return strings.Join(texts, " ")
+}
+
+// laterReply writes what the later claim got in those fields.
+func (c contrast) laterReply() string {
+	var texts []string
+	for _, each := range c.changes {
+		texts = append(texts, each.after.Text)
+	}
+	return c.seenBy.rename(c.seenBy.mask(strings.Join(texts, " ")))
 }
 
 // isHarmless reports whether the later reply cannot be why its claim was refused, since another claim was granted with it.

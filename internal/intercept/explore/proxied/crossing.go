@@ -3,7 +3,6 @@ package proxied
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"seckill/internal/intercept/explore"
 	"seckill/internal/intercept/proxy"
@@ -104,13 +103,9 @@ func (p *profile) evidenceFor(one, other exchange, question string, sameUser boo
 
 func (t *trial) crossingOf(s suspect) (_ explore.Crossing, hasWrite bool) {
 	read := t.exchangeOf(s.stale)
-	var otherwise []string
-	for _, each := range s.evidence.changes {
-		otherwise = append(otherwise, each.after.Text)
-	}
 	write := t.missedWrite(s)
 	return explore.Crossing{
 		Reads: [2]int{min(s.stale, s.rival), max(s.stale, s.rival)}, Write: write,
-		Same: t.reply(read, s.evidence.fieldsIn(read)), Otherwise: t.reply(read, strings.Join(otherwise, " ")),
+		Same: t.reply(read, s.evidence.fieldsIn(read)), Otherwise: t.reply(read, s.evidence.laterReply()),
 	}, write >= 0
 }
