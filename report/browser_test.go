@@ -69,8 +69,8 @@ func TestPagesInChromium(t *testing.T) {
 	}
 	const none = "[]"
 
-	for name, r := range map[string]*report.Report{"one result": stalled(t), "16 results": sixteen(t), "a sweep": sweep(t)} {
-		for device, screen := range map[string]testenv.Screen{"phone": testenv.Phone, "laptop": testenv.Laptop} {
+	for name, r := range map[string]*report.Report{"one result": stalled(t), "16 results": sixteen(t), "a sweep": sweep(t), "several runs": severalRuns(t)} {
+		for device, screen := range map[string]testenv.Screen{"phone": testenv.Phone, "tablet": {Width: 761, Height: 1024}, "laptop": testenv.Laptop} {
 			browser.Open(page(t, r), screen)
 			expect(name+" on a "+device+", figures away from their names", figuresBesideNames, none)
 			expect(name+" on a "+device+", unreadable labels", wholeLabels, none)
@@ -96,6 +96,24 @@ func TestPagesInChromium(t *testing.T) {
 		const [a, b, c] = all(".comparison circle").map(dot => dot.getBoundingClientRect());
 		return [all(".comparison circle").length, a.x < b.x && b.x < c.x, a.y > b.y && b.y > c.y];
 	}`, `[18,true,true]`)
+
+	expect("dots of a sweep that hide another", `all => all(".comparison .plot").flatMap(plot => {
+		const places = [...plot.querySelectorAll("circle")].map(dot => dot.getAttribute("cx") + dot.getAttribute("cy"));
+		return places.filter((place, i) => places.indexOf(place) < i);
+	})`, none)
+
+	fromOne := sweep(t)
+	for i, c := range []int{1, 1, 2, 2, 2000, 2000} {
+		fromOne.Results[i].Sweep, fromOne.Results[i].Concurrency = c, c
+	}
+	browser.Open(page(t, fromOne), testenv.Phone)
+	expect("the ticks of a sweep", `all => [...all(".comparison .x")[0].children].map(text => text.textContent)`, `["1","2","2k","claims in flight"]`)
+
+	browser.Open(page(t, closeThresholds(t)), testenv.Phone)
+	expect("the labels of close thresholds, and how many overlap", `all => {
+		const boxes = [...all(".time .level")[0].querySelectorAll("text")].map(text => text.getBoundingClientRect());
+		return [boxes.length, boxes.filter((box, i) => i > 0 && box.top < boxes[i - 1].bottom - 2).length];
+	}`, `[4,0]`)
 
 	// Without its policy, the page has only its escaping to rely on.
 	browser.Open(policy.ReplaceAllString(page(t, poisoned(t)), ""), testenv.Phone)

@@ -25,6 +25,7 @@ func HTML(w io.Writer, r *Report) error {
 	t, err := template.New("html.tmpl").Funcs(template.FuncMap{
 		"gateWord": gateWord, "gateName": gateName, "replyText": replyText, "outcomeWords": outcomeWords, "cancelWords": cancelWords,
 		"comma": humanize.Comma, "pairRows": pairRows, "witnessRows": witnessRows, "pairSentences": pairSentences,
+		"countedAs": countedAsWords,
 	}).ParseFS(htmlTemplates, "*.tmpl")
 	if err != nil {
 		return err
@@ -108,6 +109,23 @@ func rowOf(res Result, p pen) htmlRow {
 	return htmlRow{Result: res, Label: label(res), Pen: p, StatusWord: cells[1], Broke: whatBroke(res), Cells: cells[2:]}
 }
 
+// tally is the rows of a section that have one status.
+type tally struct {
+	Status       scenarios.Status
+	Words, Broke string
+}
+
+// Tallies sums a section up for the index.
+func (s htmlSection) Tallies() (tallies []tally) {
+	if len(s.Rows) == 1 {
+		return []tally{{s.Rows[0].Status, s.Rows[0].StatusWord, s.Rows[0].Broke}}
+	}
+	for _, rows := range groupBy(s.Rows, func(r htmlRow) string { return r.StatusWord }) {
+		tallies = append(tallies, tally{Status: rows[0].Status, Words: fmt.Sprint(len(rows), " ", rows[0].StatusWord)})
+	}
+	return tallies
+}
+
 // fold hides the charts of a long report's cards, except for the first few that did not pass.
 func (p htmlPage) fold() {
 	const mostOpen = 4
@@ -128,3 +146,7 @@ func (p htmlPage) fold() {
 }
 
 func outcomeWords(o scenarios.Outcome) string { return strings.ReplaceAll(o.String(), "_", " ") }
+
+func countedAsWords(res Result, o scenarios.Outcome) string {
+	return strings.ReplaceAll(res.countedAs(o), "_", " ")
+}

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -18,8 +20,8 @@ type chart struct {
 	X, Y     []tick
 	Bands    []band
 	Shapes   []shape
-	Levels   []note // dashed, across the plot
-	Events   []note // dotted, down the plot
+	Levels   []level // dashed, across the plot, from the top down
+	Events   []note  // dotted, down the plot
 	Dots     []dot
 	Notes    []note
 	Tooltips []band
@@ -60,6 +62,11 @@ type note struct {
 	Text, Anchor string
 }
 
+type level struct {
+	Y, TextY float64
+	Text     string
+}
+
 type legendEntry struct {
 	Name string
 	Pen  pen
@@ -71,12 +78,26 @@ func (c *chart) add(name string, p pen, path string) {
 	c.Legend = append(c.Legend, legendEntry{name, p})
 }
 
-// addLevel labels each level in another place than the last two, since they may be close.
+// addLevel draws a level, and places all the labels anew. Each is above its line if there is
+// room. Otherwise they stand one under another, in the order of their lines.
 func (c *chart) addLevel(y float64, text string) {
-	places := []note{{X: 99, Anchor: "end"}, {X: 1, Anchor: "start"}, {X: 50, Anchor: "middle"}}
-	level := places[len(c.Levels)%len(places)]
-	level.Y, level.Text = y, text
-	c.Levels = append(c.Levels, level)
+	const above, below, lineHeight = 5, 13, 14
+	c.Levels = append(c.Levels, level{Y: y, Text: text})
+	slices.SortStableFunc(c.Levels, func(a, b level) int { return cmp.Compare(a.Y, b.Y) })
+
+	highest := 0.0
+	for i, l := range c.Levels {
+		c.Levels[i].TextY = l.Y - above
+		if l.Y-above < highest {
+			c.Levels[i].TextY = max(l.Y+below, highest)
+		}
+		highest = c.Levels[i].TextY + lineHeight
+	}
+	lowest := c.Bottom - above
+	for i, l := range slices.Backward(c.Levels) {
+		c.Levels[i].TextY = tenths(min(l.TextY, lowest))
+		lowest = c.Levels[i].TextY - lineHeight
+	}
 }
 
 // noteAt anchors a text so that it stays within the plot's width.

@@ -102,10 +102,10 @@ func (v roundView) mark(c *chart) {
 	}
 }
 
-// sellOut is when the grants first came to the stock.
+// sellOut is when the grants first came to the stock. Several items have no such
+// moment: the curve adds them up, and one that oversells makes up for another's stock.
 func (v roundView) sellOut() (ms float64, ok bool) {
-	someLeft := slices.ContainsFunc(v.res.Items, func(item Item) bool { return !item.SoldOut })
-	if v.res.Stock == nil || someLeft {
+	if v.res.Stock == nil || len(v.res.Items) > 1 {
 		return 0, false
 	}
 	i := slices.IndexFunc(v.round.Grants.Granted, func(n int64) bool { return n >= *v.res.Stock })
@@ -219,8 +219,12 @@ func (v roundView) grantsChart() chart {
 		Title: "Grants over time", XTitle: "when the grant came back", YTitle: "granted so far", Bottom: plotBottom,
 		Y: y.ticks(max(roundStep(y.high), 1), countLabel),
 	}
+	stockName := "stock: "
+	if len(v.res.Items) > 1 {
+		c.Title, stockName = "Grants over time, of all items", "stock of all items: "
+	}
 	if v.res.Stock != nil {
-		c.addLevel(y.at(float64(stock)), "stock: "+humanize.Comma(stock))
+		c.addLevel(y.at(float64(stock)), stockName+humanize.Comma(stock))
 	}
 
 	p, granted := path{x: v.x, y: y}, 0.0

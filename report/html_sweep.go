@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -90,17 +91,18 @@ func (f sweepFigure) charts(lines []sweepLine, section []Result) (charts []chart
 	y, yTicks := upward(slices.Min(values), slices.Max(values)).inRatios(f.tick)
 	for _, group := range evenGroups(lines) {
 		c := chart{Title: title, XTitle: "claims in flight", YTitle: f.unit, X: xTicks, Y: yTicks, Bottom: plotBottom}
+		heights := f.heights(group, y)
 		for _, line := range group {
-			p := path{x: x, y: y}
+			p := path{x: x, y: pixels}
 			for _, res := range line.points {
-				value, ok := f.value(res)
+				height, ok := heights[res.Subject]
 				if !ok {
 					p.lift()
 					continue
 				}
-				p.add(float64(res.Sweep), value)
+				p.add(float64(res.Sweep), height)
 				c.Dots = append(c.Dots, dot{
-					X: x.at(float64(res.Sweep)), Y: y.at(value),
+					X: x.at(float64(res.Sweep)), Y: pixels.at(height),
 					Colour: line.pen.Colour, Name: label(res) + ": " + f.words(res),
 				})
 			}
@@ -111,6 +113,42 @@ func (f sweepFigure) charts(lines []sweepLine, section []Result) (charts []chart
 	return charts
 }
 
+// pixels is the axis of heights that have been placed already.
+var pixels = axis{high: 2 * plotBottom, to: 2 * plotBottom}
+
+// heights places each point that has a figure. Points that would hide one another are set
+// side by side around their place, in the order of their lines.
+func (f sweepFigure) heights(lines []sweepLine, y axis) map[Subject]float64 {
+	const apart = 3.0
+	heights := map[Subject]float64{}
+	var points []Subject
+	for _, line := range lines {
+		for _, res := range line.points {
+			if value, ok := f.value(res); ok {
+				heights[res.Subject] = y.at(value)
+				points = append(points, res.Subject)
+			}
+		}
+	}
+
+	for _, column := range groupBy(points, func(s Subject) int { return s.Sweep }) {
+		slices.SortStableFunc(column, func(a, b Subject) int { return cmp.Compare(heights[a], heights[b]) })
+		for len(column) > 0 {
+			together := 1
+			for together < len(column) && heights[column[together]]-heights[column[together-1]] < apart {
+				together++
+			}
+			middle := (heights[column[0]] + heights[column[together-1]]) / 2
+			for i, s := range column[:together] {
+				heights[s] = middle + apart*(float64(i)-float64(together-1)/2)
+			}
+			column = column[together:]
+		}
+	}
+	return heights
+}
+
+// concurrencyAxis has a tick for each concurrency, and labels as many as fit a phone.
 func concurrencyAxis(section []Result) (x axis, ticks []tick) {
 	var levels []float64
 	for _, res := range section {
@@ -119,11 +157,17 @@ func concurrencyAxis(section []Result) (x axis, ticks []tick) {
 	slices.Sort(levels)
 	x = across(levels[0], levels[len(levels)-1])
 	x.logarithmic = true
-	for _, level := range levels {
-		const room = 11 // for one label, in percent of a phone's plot
-		if at := x.at(level); len(ticks) == 0 || at-ticks[len(ticks)-1].At >= room {
-			ticks = append(ticks, tick{at, countLabel(level)})
+	const character = 2.5 // its width, in percent of a phone's plot
+	free := math.Inf(-1)
+	for _, level := range slices.Compact(levels) {
+		t := tick{x.at(level), countLabel(level)}
+		half := character * float64(len(t.Label)) / 2
+		if t.At-half < free {
+			t.Label = ""
+		} else {
+			free = t.At + half + character/2
 		}
+		ticks = append(ticks, t)
 	}
 	return x, ticks
 }

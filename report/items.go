@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/redact"
 	"seckill/scenarios"
@@ -58,7 +58,35 @@ func worstFirst(items []Item) []Item {
 	})
 }
 
+// itemShares divides a rule's total among the items, as in "4 of item A and 3 of item B".
+// It is empty if some of the total belongs to no one item.
+func itemShares(res Result, rule scenarios.Rule, total int64) string {
+	const mostNamed = 3
+	broken := slices.DeleteFunc(slices.Clone(res.Items), func(item Item) bool { return item.Violations[rule] == 0 })
+	slices.SortStableFunc(broken, func(a, b Item) int { return cmp.Compare(b.Violations[rule], a.Violations[rule]) })
+
+	var shares []string
+	var named, others int64
+	for i, item := range broken {
+		n := item.Violations[rule]
+		if i < mostNamed {
+			shares = append(shares, humanize.Comma(n)+" of item "+item.Name)
+			named += n
+		} else {
+			others += n
+		}
+	}
+	if named+others != total {
+		return ""
+	}
+	if others > 0 {
+		shares = append(shares, humanize.Comma(others)+" of "+counted(int64(len(broken)-mostNamed), "other item"))
+	}
+	return english.WordSeries(shares, "and")
+}
+
 // itemRows is a header and up to most rows, the last of which may add up the rest. It is nil without items.
+// Every figure, the stock too, is a total over the result's sales.
 func itemRows(res Result, most int) [][]string {
 	if len(res.Items) == 0 {
 		return nil
@@ -69,12 +97,16 @@ func itemRows(res Result, most int) [][]string {
 		shown = most - 1
 	}
 
-	rows := [][]string{{"item", "stock", "claims", "granted", "cancelled", "sold out", "violations"}}
+	soldOut := "sold out"
+	if res.sales() > 1 {
+		soldOut = "ever sold out"
+	}
+	rows := [][]string{{"item" + res.overSales(), "stock", "claims", "granted", "cancelled", soldOut, "oversold", "violations"}}
 	for i, item := range items[:shown] {
-		rows = append(rows, itemRow(item.Name, items[i:i+1]))
+		rows = append(rows, itemRow(item.Name, items[i:i+1], res))
 	}
 	if rest := items[shown:]; len(rest) > 0 {
-		rows = append(rows, itemRow("("+humanize.Comma(int64(len(rest)))+" more)", rest))
+		rows = append(rows, itemRow("("+humanize.Comma(int64(len(rest)))+" more)", rest, res))
 	}
 	if res.Units == nil || res.Units.Cancelled == 0 {
 		const cancelledColumn = 4
@@ -85,29 +117,33 @@ func itemRows(res Result, most int) [][]string {
 	return rows
 }
 
-func itemRow(name string, items []Item) []string {
-	var stock, claims, granted, cancelled, soldOut, violations int64
+func itemRow(name string, items []Item, res Result) []string {
+	var stock, claims, granted, cancelled, soldOut, oversold, violations int64
 	for _, item := range items {
-		stock += *cmp.Or(item.Stock, new(int64))
+		stock += *cmp.Or(item.Stock, new(int64)) * res.sales()
 		claims += item.Claims
 		granted += item.Granted
 		cancelled += item.Cancelled
+		oversold += item.Violations[scenarios.Oversells]
 		violations += sumOf(item.Violations)
 		if item.SoldOut {
 			soldOut++
 		}
 	}
 
-	stockText, soldOutText := humanize.Comma(stock), humanize.Comma(soldOut)
+	stockText, soldOutText, oversoldText := humanize.Comma(stock), humanize.Comma(soldOut), humanize.Comma(oversold)
 	switch {
 	case items[0].Stock == nil:
 		stockText, soldOutText = "-", "-"
 	case len(items) == 1:
 		soldOutText = []string{"no", "yes"}[soldOut]
 	}
+	if res.Violations[scenarios.Oversells] == nil {
+		oversoldText = "-"
+	}
 	return []string{
 		redact.Printable(name), stockText, humanize.Comma(claims), humanize.Comma(granted), humanize.Comma(cancelled),
-		soldOutText, humanize.Comma(violations),
+		soldOutText, oversoldText, humanize.Comma(violations),
 	}
 }
 
@@ -119,7 +155,7 @@ func itemLines(res Result) (lines []string) {
 		for i, cell := range cells[1:] {
 			figures = append(figures, rows[0][i+1]+" "+cell)
 		}
-		lines = append(lines, cells[0]+": "+strings.Join(figures, ", "))
+		lines = append(lines, cells[0]+": "+strings.Join(figures, ", ")+res.overSales())
 	}
 	return lines
 }
@@ -153,12 +189,12 @@ func stockWords(s Settings) (parts []string) {
 }
 
 func unitSentences(res Result) []string {
-	switch {
-	case res.Units == nil:
+	if res.Units == nil {
 		return nil
-	case res.Units.Cancelled == 0:
-		return []string{"The grants came to " + counted(res.Units.Granted, "unit") + "."}
 	}
-	return []string{fmt.Sprintf("The grants came to %s, and cancels gave back %s.",
-		counted(res.Units.Granted, "unit"), humanize.Comma(res.Units.Cancelled))}
+	said := "The grants came to " + counted(res.Units.Granted, "unit") + res.overSales()
+	if res.Units.Cancelled > 0 {
+		said += ", and cancels gave back " + humanize.Comma(res.Units.Cancelled)
+	}
+	return []string{said + "."}
 }

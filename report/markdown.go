@@ -109,7 +109,7 @@ func (md *markdown) findings(res Result) {
 	md.table(itemRows(res, itemsShown))
 	rows := [][]string{{"counted as", "replies", "reply"}}
 	for _, reply := range res.Replies {
-		rows = append(rows, []string{reply.Outcome.String(), humanize.Comma(reply.Count), replyText(reply)})
+		rows = append(rows, []string{res.countedAs(reply.Outcome), humanize.Comma(reply.Count), replyText(reply)})
 	}
 	for _, reply := range res.CancelReplies {
 		rows = append(rows, []string{cancelWords(reply.Outcome), humanize.Comma(reply.Count), replyText(reply)})

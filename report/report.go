@@ -151,6 +151,8 @@ type Result struct {
 	Uncontested bool `json:"uncontested,omitempty"`
 	// Anonymous is true if no claim named its user.
 	Anonymous bool `json:"anonymous,omitempty"`
+	// EitherRefusal is true if no reply said sold out, so that already_claimed was read as either refusal.
+	EitherRefusal bool `json:"either_refusal,omitempty"`
 
 	Figures
 	Evidence  Evidence                   `json:"evidence"`

@@ -43,15 +43,39 @@ func sentences(res Result) (said []string) {
 	return said
 }
 
+// violation gives a rule's count and its witness. A count that is spread over items or
+// rounds is worded as a total, and the witness as one case of it.
 func violation(res Result, rule scenarios.Rule, n int64) string {
 	what, witness := counted(n, ruleNouns[rule]), res.Witnesses[rule]
 	if slices.Contains(res.Allowed, rule) {
 		what += " (allowed)"
 	}
+	detail := witness.Detail
 	if len(res.Rounds) > 1 {
-		return fmt.Sprintf("%s: in round %d, %s.", what, witness.Round, witness.Detail)
+		detail = fmt.Sprintf("in round %d, %s", witness.Round, detail)
 	}
-	return fmt.Sprintf("%s: %s.", what, witness.Detail)
+
+	rounds, shares := roundsThatBroke(res, rule), itemShares(res, rule, n)
+	spreadOverItems := slices.ContainsFunc(res.Items, func(item Item) bool { return item.Name != witness.Item && item.Violations[rule] > 0 })
+	if rounds <= 1 && !spreadOverItems {
+		return fmt.Sprintf("%s: %s.", what, detail)
+	}
+	if rounds > 1 {
+		what += " over " + counted(rounds, "round")
+	}
+	if spreadOverItems && shares != "" {
+		what += ": " + shares
+	}
+	return fmt.Sprintf("%s. For example, %s.", what, detail)
+}
+
+func roundsThatBroke(res Result, rule scenarios.Rule) (rounds int64) {
+	for _, round := range res.Rounds {
+		if n := round.Violations[rule]; n != nil && *n > 0 {
+			rounds++
+		}
+	}
+	return rounds
 }
 
 func undecided(res Result) (said []string) {

@@ -22,7 +22,7 @@ func (p *page) replies(res Result) {
 	width := max(len("replies"), len(humanize.Comma(res.Claims)))
 	p.line("")
 	p.line(fmt.Sprintf("%-17s %*s", "counted as", width, "replies"))
-	p.replyRows(res.Replies, scenarios.Outcome.String, width)
+	p.replyRows(res.Replies, res.countedAs, width)
 	p.replyRows(res.CancelReplies, cancelWords, width)
 }
 

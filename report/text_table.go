@@ -60,7 +60,7 @@ func hasColumn(rule scenarios.Rule) bool {
 func (p *page) items(res Result) {
 	const widestName = 18
 	rows := itemRows(res, itemsShown)
-	for _, cells := range rows {
+	for _, cells := range rows[min(len(rows), 1):] {
 		if name := []rune(cells[nameColumn]); len(name) > widestName { // the end is where names differ
 			cells[nameColumn] = "…" + string(name[len(name)-widestName+1:])
 		}

@@ -118,12 +118,12 @@ func serverLine(res Result) string {
 func settings(results []Result) string {
 	fullest := slices.MaxFunc(results, func(a, b Result) int { return int(a.Claims - b.Claims) })
 	parts := stockWords(fullest.Settings)
-	claims := counted(fullest.Claims+fullest.Unsent(), "claim")
-	if len(fullest.Rounds) > 1 {
-		claims += fmt.Sprintf(" in %d rounds", len(fullest.Rounds))
+	if fullest.sales() > 1 && fullest.Stock != nil {
+		parts[0] += " per " + fullest.saleNoun()
 	}
-	if fullest.Evidence.Sales > 0 {
-		claims += " in " + counted(fullest.Evidence.Sales, "sale")
+	claims := counted(fullest.Claims+fullest.Unsent(), "claim")
+	if fullest.sales() > 1 || fullest.Evidence.Sales > 0 {
+		claims += " in " + counted(fullest.sales(), fullest.saleNoun())
 	}
 	parts = append(parts, claims)
 	// Users' own code may treat a repeated click apart, even where the rules do not.
@@ -144,7 +144,39 @@ func settings(results []Result) string {
 	if fullest.Workers > 0 {
 		parts = append(parts, "from "+counted(int64(fullest.Workers), "worker"))
 	}
-	return strings.Join(append(parts, faultWords(fullest.Settings)...), ", ")
+	return strings.Join(slices.Concat(parts, faultWords(fullest.Settings), confirmingWords(results)), ", ")
+}
+
+func confirmingWords(results []Result) []string {
+	var most int64
+	for _, res := range results {
+		most = max(most, res.Evidence.ConfirmingSales)
+	}
+	switch {
+	case most == 0:
+		return nil
+	case len(results) > 1:
+		return []string{"then up to " + counted(most, "confirming sale")}
+	}
+	return []string{"then " + counted(most, "confirming sale")}
+}
+
+// sales is how many sales a result's figures add up.
+func (res Result) sales() int64 { return max(res.Evidence.Sales, int64(len(res.Rounds)), 1) }
+
+func (res Result) saleNoun() string {
+	if res.Evidence.Sales > 0 {
+		return "sale"
+	}
+	return "round"
+}
+
+// overSales marks a total, as in " over 3 rounds". It is empty for one sale.
+func (res Result) overSales() string {
+	if res.sales() == 1 {
+		return ""
+	}
+	return " over " + counted(res.sales(), res.saleNoun())
 }
 
 func counted(n int64, noun string) string { return english.Plural(int(n), noun, "") }
@@ -167,6 +199,14 @@ func millis(ms float64) string {
 		return fmt.Sprintf("%.1fs", ms/1000)
 	}
 	return fmt.Sprintf("%.0fs", ms/1000)
+}
+
+// countedAs names the outcome that some replies were taken for.
+func (res Result) countedAs(outcome scenarios.Outcome) string {
+	if res.EitherRefusal && outcome == scenarios.AlreadyClaimed {
+		return "either refusal"
+	}
+	return outcome.String()
 }
 
 func replyText(r Reply) string {

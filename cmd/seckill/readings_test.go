@@ -231,7 +231,7 @@ func TestWhatTheDefaultsMakeOfAService(t *testing.T) {
 		"a correct queue":                      {bothOf20 + "+audit --queued=status=202", 20, 1, accepted.of(inQueue(ask.atomically)), 0, "held"},
 		"the same, with no flags":              {bothOf20, 20, 1, accepted.of(inQueue(ask.atomically)), 3, "give --queued status=202"},
 		"says queued":                          {stockOf20, 20, 0, wording{`201 {"state":"queued"}`}.of(everyone), 3, "give --queued json.state=queued"},
-		"409 for both refusals":                {bothOf20, 20, 1, oneRefusal.of(ask.atomically), 0, "409 was read as either refusal"},
+		"409 for both refusals":                {bothOf20, 20, 1, oneRefusal.of(ask.atomically), 0, "either refusal"},
 		"the same, oversold":                   {bothOf20, 22, 1, oneRefusal.of(ask.atomically), 1, "2 oversells"},
 		"the same, given to --sold-out":        {bothOf20 + "--sold-out=status=409", 20, 1, oneRefusal.of(ask.atomically), 1, "give its condition to --refused"},
 		"409 for try again":                    {stockOf20, 20, 0, sometimesConflicts(), 3, "give --shed json.error=conflict"},

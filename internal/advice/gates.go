@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/judge"
 	"seckill/report"
@@ -77,7 +78,11 @@ func (a Advisor) summary(g judge.Gate) string {
 // RunNotes is the remarks on a whole report.
 func (a Advisor) RunNotes(results []report.Result) (notes []string) {
 	var unreached []int
+	var limited []string
 	for _, res := range results {
+		if res.CPULimited {
+			limited = append(limited, res.FullName())
+		}
 		if int64(res.Sweep) > res.PlannedClaims {
 			unreached = append(unreached, res.Sweep)
 		}
@@ -85,5 +90,21 @@ func (a Advisor) RunNotes(results []report.Result) (notes []string) {
 	if unreached != nil {
 		notes = append(notes, a.Sprintf("{c}=%s is more than the number of claims, so that many were never in flight; raise {claims}.", commaList(distinct(unreached))))
 	}
+	if limited != nil {
+		notes = append(notes, cpuNote(limited, len(results)))
+	}
 	return notes
+}
+
+func cpuNote(limited []string, results int) string {
+	const mostNamed = 3
+	which := "this run"
+	if len(limited) < results {
+		if len(limited) > mostNamed {
+			limited = append(limited[:mostNamed-1], fmt.Sprint(len(limited)-mostNamed+1, " more"))
+		}
+		which = english.WordSeries(limited, "and")
+	}
+	return "seckill's own CPU limited " + which + ", so the latencies and the rate are partly its own; " +
+		"give it more cores, or other machines with --workers and --image."
 }

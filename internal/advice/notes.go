@@ -13,7 +13,8 @@ import (
 	"seckill/scenarios"
 )
 
-// notes says what a reader should know before trusting a result.
+// notes says what a reader should know before trusting a result, and what to do about it.
+// A plain fact about the run belongs in the report's heading or tables instead.
 func (s subject) notes() []string {
 	res, found := s.res, s.Found
 	notes, rules := []string{}, s.Terms().Rules
@@ -28,7 +29,7 @@ func (s subject) notes() []string {
 		return slices.ContainsFunc(some, func(rule scenarios.Rule) bool { _, ok := res.Witnesses[rule]; return ok })
 	}
 	if counter := s.Counter; counter != nil && rules.HasStock() && *counter > rules.Stock*int64(s.Sales) && len(res.Witnesses) == 0 {
-		notes = append(notes, fmt.Sprintf("The counter ran past the stock to %s, by design; that is no violation.", humanize.Comma(*counter)))
+		notes = append(notes, counterNote(*counter, s.Sales))
 	}
 
 	if s.Guess != nil && len(res.Witnesses) > 0 {
@@ -36,7 +37,6 @@ func (s subject) notes() []string {
 	}
 	ambiguity := s.ambiguity()
 	add(ambiguity != "" && res.Status == scenarios.Inconclusive, ambiguity)
-	add(found.ConflictWasEither && found.Tested.StockRanOut, "No reply said sold out, so 409 was read as either refusal.")
 	add(s.Own && rules.HasLimit() && broke(scenarios.FalseRefusals) && s.hasOneRefusal(),
 		"If one reply serves for both sold out and already claimed, give its condition to --refused.")
 	add(s.Unprepared && broke(scenarios.Undersells, scenarios.FalseRefusals, scenarios.PhantomGrants),
@@ -50,15 +50,19 @@ func (s subject) notes() []string {
 	if found.Outcomes[scenarios.Queued] > 0 {
 		notes = append(notes, queuedNote(found))
 	}
-	if s.Confirmed != nil && res.Status != scenarios.Broken {
-		notes = append(notes, fmt.Sprintf("%s followed, each after a reset, and none granted too much.", english.Plural(int(s.Confirmed.Sales), "small confirming sale", "")))
-	}
-	add(res.CPULimited, "seckill's own CPU limited this run, so the latencies and the rate are partly its own; give it more cores, or other machines with --workers and --image.")
 	add(s.Confirming, "The sale itself held. The last round is a small confirming sale that followed it, after a reset.")
 	add(s.Unaudited != "", "Lost grants and phantom grants went unchecked: "+s.Unaudited+".")
 	add(s.LeftOut > 0, fmt.Sprintf("Sales that a claim from before their reset may have spoilt were left out: %s.", humanize.Comma(s.LeftOut)))
 	add(res.Evidence.Sales > 0 && res.Status == scenarios.Inconclusive && res.Evidence.Contests > 0, "Nothing broke in "+res.Evidence.Describe(res.Scenario)+".")
 	return notes
+}
+
+func counterNote(counter int64, sales int) string {
+	const advice = ", by design; that is no violation. Do not show it as the number sold."
+	if sales > 1 {
+		return fmt.Sprintf("The counter ran past the stock, to %s in all over %s sales", humanize.Comma(counter), humanize.Comma(int64(sales))) + advice
+	}
+	return "The counter ran past the stock to " + humanize.Comma(counter) + advice
 }
 
 // hasOneRefusal reports whether the replies gave only one of the two reasons.
@@ -79,5 +83,5 @@ func queuedNote(found check.Findings) string {
 	if unchecked == nil {
 		return note
 	}
-	return note + " An audit alone cannot check " + english.WordSeries(unchecked, "or") + ", since nobody was told."
+	return note + " An audit alone cannot check " + english.WordSeries(unchecked, "or") + ", since nobody was told; give --poll-url."
 }

@@ -111,9 +111,12 @@ func (a audience) present() {
 	a.expectStep("a reload", 2)
 	a.expect("steps, fixes and button bars", visible, "[2,0,1]")
 
-	a.Ask(`all => all("pre")[0].focus()`)
+	a.Ask(`all => { all("pre")[0].focus(); scrollTo(0, document.body.scrollHeight) }`)
+	a.Press("PageUp")
+	a.expect("steps after PageUp in the source", visible, "[2,0,1]")
 	a.Press("ArrowRight")
-	a.expect("steps after Right in the source", visible, "[2,0,1]")
+	a.expect("steps after Right in the source", visible, "[3,0,1]")
+	a.expect("source that only scrolling sideways would show", `all => all("pre").filter(e => e.scrollWidth > e.clientWidth).length`, "0")
 
 	a.click("#all")
 	a.expect("steps, fixes and button bars at the end", visible, "[12,1,1]")

@@ -24,6 +24,7 @@ func TestConclude(t *testing.T) {
 	)
 	serial.SerialControl, wanted.MustBreak = true, true
 	at := func(c int, res report.Result) report.Result { res.Sweep = c; return res }
+	in := func(run string, res report.Result) report.Result { res.Run, res.Backend = run, "http"; return res }
 	paced := func(p report.Pacing) []report.Result {
 		res := held
 		res.Claims, res.Pacing = 100, &p
@@ -47,6 +48,15 @@ func TestConclude(t *testing.T) {
 		{paced(report.Pacing{Unsent: 1}), judge.Policy{}, "pass: atomic held; atomic left claims unsent"},
 		{paced(report.Pacing{Late: 2}), judge.Policy{}, "pass: atomic held; seckill itself could not keep the schedule"},
 		{paced(report.Pacing{Unsent: 9, UnsentLate: 9}), judge.Policy{}, "pass: atomic held; atomic left claims unsent; seckill itself could not keep the schedule"},
+		{
+			[]report.Result{in("items", broke), in("seats", held), in("cancel and buy", broke)}, judge.Policy{},
+			`fail: the runs "items" and "cancel and buy" broke; the run "seats" held`,
+		},
+		{
+			[]report.Result{in("peak", caught), in("peak", broke), in("night", held)}, judge.Policy{},
+			`fail: atomic in "peak" broke; naive broke, as expected; the run "night" held`,
+		},
+		{[]report.Result{in("items", held), in("seats", held)}, judge.Policy{}, "pass: atomic held"},
 		{nil, judge.Policy{}, "inconclusive: nothing was run"},
 	} {
 		builder := NewBuilder()

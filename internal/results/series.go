@@ -123,7 +123,8 @@ func (s *Series) result(advisor advice.Advisor) report.Result {
 		Allowed: append([]scenarios.Rule{}, sum.Allowed...), MustBreak: sum.MustBreak,
 		Status: verdict.Status, Unhealthy: verdict.Reason.Unhealthy(),
 		SerialControl: verdict.Reason == judge.Serial, Anonymous: verdict.Found.Anonymous,
-		Figures: figures(sum, verdict.Found), Witnesses: witnesses(verdict), Evidence: evidenceOf(verdict), Rounds: s.rounds,
+		EitherRefusal: verdict.Found.ConflictWasEither && verdict.Found.Tested.StockRanOut,
+		Figures:       figures(sum, verdict.Found), Witnesses: witnesses(verdict), Evidence: evidenceOf(verdict), Rounds: s.rounds,
 		CancelReplies: sum.Meter.CancelReplies(), Steps: sum.Meter.Steps(), Items: itemsOf(verdict.Found, sum.Terms().Rules),
 		Errors: []report.ErrorGroup{}, Replies: sum.Meter.Replies(), Histogram: sum.Meter.Decided,
 	}

@@ -72,7 +72,7 @@ func (s *script) readKeys(ctx context.Context) (audit scenarios.Audit, err error
 		// Refused claims may take it below zero. Only holders show that those were coupons.
 		audit.Issued, audit.Counter = min(taken, max(s.rules.Stock, audit.Issued)), &taken
 	case audit.Holders == nil:
-		err = fmt.Errorf("%w: the script left no count in KEYS[1] and no holders in KEYS[2]", target.ErrNoAudit)
+		err = fmt.Errorf("%w: the script left no count in KEYS[1] and no holders in KEYS[2]; give --audit", target.ErrNoAudit)
 	}
 	return audit, err
 }
