@@ -24,8 +24,7 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
 
-func main() {
-	surviveClosedPipes()
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "seckill",
 		Short:         "Load-test a flash sale, and count its double-grants and oversells",
@@ -43,8 +42,12 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
+	return root
+}
 
-	err := root.Execute()
+func main() {
+	surviveClosedPipes()
+	err := rootCommand().Execute()
 	code, decided := errors.AsType[exitCode](err)
 	switch {
 	case err == nil || decided:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -83,3 +84,44 @@ func Offers() map[string][]string {
 	}
 	return offers
 }
+
+// Section is one group of settings, for the reference.
+type Section struct {
+	Title    string
+	Settings []Listed
+}
+
+// Listed is what the reference says of a setting, beyond its flag.
+type Listed struct {
+	Name                          string
+	KeyOnly, TopLevel, NotForHunt bool
+}
+
+// Sections returns the settings of `seckill run`, by group.
+func Sections() []Section {
+	sections := make([]Section, len(groups))
+	for i, g := range groups {
+		sections[i].Title = g.title
+	}
+	for _, r := range table {
+		if r.scope == inRace {
+			continue
+		}
+		listed := Listed{Name: r.name, KeyOnly: r.structured != nil, TopLevel: r.topLevel, NotForHunt: r.isNotForHunt()}
+		sections[r.group].Settings = append(sections[r.group].Settings, listed)
+	}
+	return sections
+}
+
+// RaceSettings names those that only a race has.
+func RaceSettings() (names []string) {
+	for _, r := range table {
+		if r.scope == inRace {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}
+
+// StepKeys returns the keys of a step in a config.
+func StepKeys() []string { return append(slices.Clone(stepKeys), "done") }

@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	participants = configOnly(row{name: "race", scope: inRace}, (*file).readParticipants)
-	observers    = configOnly(row{name: "observe", scope: inRace}, (*file).readObservers)
+	participants = configOnly(row{name: "race", scope: inRace, help: "the participants, by name: requests, commands or waits"}, (*file).readParticipants)
+	observers    = configOnly(row{name: "observe", scope: inRace, help: "the requests or commands that show the state"}, (*file).readObservers)
 
 	pairs = texts(row{name: "pairs", scope: inRace, structured: readPairs,
 		help: "race only these two participants, as `A,B`; repeatable (default: every pair, and each request with itself)"})

@@ -72,6 +72,7 @@ var (
 		help:     "a shell `command` to run after each sale; each line that it prints is a violation; repeatable",
 		compared: func(s report.Settings) string { return fmt.Sprint(s.Invariants) }})
 	cancel = configOnly(row{name: "cancel", group: saleGroup, scope: onService,
+		help:     "a step that gives grants back, with the share of them (default: 30%) and the clicks of each (default: 2)",
 		compared: func(s report.Settings) string { return fmt.Sprintf("%+v", *cmp.Or(s.Cancel, &report.Cancel{})) }}, (*file).readCancel)
 )
 
@@ -147,12 +148,16 @@ var (
 		path: pathAfterAt, whole: true, check: anything, help: "the request's body, as `text` or @file: JSON, or else a form"})
 	rawData = texts(row{name: "data-raw", group: serviceGroup, scope: onService, secret: dataHasSecret,
 		whole: true, exact: true, check: anything, help: "the same `text`, where a leading @ names no file"})
-	binaryData = textKey(row{name: "data-binary", group: serviceGroup, scope: onService, path: pathAfterAt})
-	asciiData  = textKey(row{name: "data-ascii", group: serviceGroup, scope: onService, path: pathAfterAt})
-	form       = texts(row{name: "form", short: "F", group: serviceGroup, scope: onService, secret: dataHasSecret, path: pathInField, exact: true,
+	binaryData = textKey(row{name: "data-binary", group: serviceGroup, scope: onService, path: pathAfterAt,
+		help: "the body, from '@file', byte for byte"})
+	asciiData = textKey(row{name: "data-ascii", group: serviceGroup, scope: onService, path: pathAfterAt,
+		help: "the body, from '@file', without its line breaks"})
+	form = texts(row{name: "form", short: "F", group: serviceGroup, scope: onService, secret: dataHasSecret, path: pathInField, exact: true,
 		help: "a `field` of a multipart form, as name=text or name=@file; repeatable"})
-	sign      = configOnly(row{name: "sign", group: serviceGroup, scope: onService, secret: always}, (*file).readSign)
-	cookieJar = textKey(row{name: "cookie-jar", group: serviceGroup, scope: onService},
+	sign = configOnly(row{name: "sign", group: serviceGroup, scope: onService, secret: always,
+		help: "how {{signature}} is made: key, text, with and as"}, (*file).readSign)
+	cookieJar = textKey(row{name: "cookie-jar", group: serviceGroup, scope: onService,
+		help: "who keeps the cookies that replies set: user, claim or none"},
 		Spelled([]spec.CookieJar{spec.JarOfUser, spec.JarOfClaim, spec.NoJar})...)
 	cookies = texts(row{name: "cookie", short: "b", group: serviceGroup, scope: onService, secret: always,
 		check: like(`=`, "'session=abc; theme=dark'; a file of cookies is not read"), help: "`cookies` to send, as 'a=1; b=2'"})
@@ -163,8 +168,10 @@ var (
 		help: "connect to this address in place of the name, as `host:port:address`; repeatable"})
 	captures = texts(row{name: "capture", group: serviceGroup, scope: onService, mapping: true,
 		help: "make a placeholder from the claim's reply, as `'NAME: json.PATH'`; repeatable"})
-	login  = configOnly(row{name: "login", group: serviceGroup, scope: onService}, (*file).readSteps)
-	before = configOnly(row{name: "before", group: serviceGroup, scope: onService}, (*file).readSteps)
+	login = configOnly(row{name: "login", group: serviceGroup, scope: onService,
+		help: "steps that each user takes once, before the sale"}, (*file).readSteps)
+	before = configOnly(row{name: "before", group: serviceGroup, scope: onService,
+		help: "steps before each claim"}, (*file).readSteps)
 
 	caCert = text(row{name: "cacert", group: serviceGroup, scope: onService, path: inputPath,
 		help: "trust the certificates in this PEM `file`"}, "")
