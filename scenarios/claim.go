@@ -66,7 +66,12 @@ const (
 	InLoad  Role = iota // it has no part of its own
 	Alone               // it is sent while no other claim is in flight
 	InCrowd             // it is one of those that are released together on the last coupon
+	// InRestedCrowd is InCrowd once a rate limiter has had the time to recover. If it is shed, then a rival was in its way.
+	InRestedCrowd
 )
+
+// IsCrowd reports whether it is either of those.
+func (r Role) IsCrowd() bool { return r == InCrowd || r == InRestedCrowd }
 
 // Outcome is how a claim ended. The zero value is Unknown, the only outcome
 // that asserts nothing.

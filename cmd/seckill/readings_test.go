@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os/exec"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -30,7 +31,7 @@ func (w wording) of(decide func(ask) int) handler {
 }
 
 func page(heading string) string {
-	return "200 <html><head><title>Shop</title>" + strings.Repeat("<meta>", 80) + "</head><h1>" + heading + "</h1><p>Visit %d</p></html>"
+	return "200 <html><head><title>Shop</title>" + strings.Repeat("<meta>", 800) + "</head><h1>" + heading + "</h1><p>Visit %d</p></html>"
 }
 
 var wordings = map[string]struct {
@@ -55,7 +56,29 @@ var wordings = map[string]struct {
 	},
 	"a page's heading": {
 		wording{page("Danke"), page("Schon erhalten"), page("Ausverkauft")},
-		"--granted 'body~Danke' --refused 'body~Ausverkauft' --refused 'body~Schon erhalten'",
+		"--granted 'body~<h1>Danke<' --refused 'body~Ausverkauft' --refused 'body~Schon erhalten'",
+	},
+	"an id of 0": {
+		wording{`200 {"orderId":90000000%d}`, `200 {"orderId":-1}`, `200 {"orderId":0}`},
+		"--refused json.orderId=0 --refused json.orderId=-1",
+	},
+	"an empty code": {wording{`200 {"coupon":"X%d"}`, `200 {"coupon":""}`, `200 {"coupon":""}`}, `--refused 'json.coupon=""'`},
+	"long codes": {
+		wording{`200 {"code":"00000000"}`, `200 {"code":"A0400101"}`, `200 {"code":"A0400101"}`},
+		"--granted json.code=00000000 --refused json.code=A0400101",
+	},
+	"XML": {
+		wording{"200 <r><n>%d</n><success>true</success></r>", "200 <r><n>%d</n><success>false</success></r>", "200 <r><n>%d</n><success>false</success></r>"},
+		"--granted 'body~<success>true<' --refused 'body~<success>false<'",
+	},
+	"a paragraph": {
+		wording{page("Shop</h1><p>It is yours.</p>"), page("Shop</h1><p>Sorry, no.</p>"), page("Shop</h1><p>Sorry, no.</p>")},
+		"--granted 'body~It is yours.' --refused 'body~Sorry, no.'",
+	},
+	"the same order by its UUID": {wording{`200 {"order_uuid":"%s"}`, `200 {"order_uuid":"%s"}`, "410 "}, "--grant-id json.order_uuid"},
+	"the same order on a page": {
+		wording{page("Order %s"), page("Order %s"), "410 "},
+		`--grant-id 'regex:Order\s+([\w-]*\d[\w-]*)'`,
 	},
 	"the same order": {
 		wording{`200 {"orderId":"%s","for":"%u"}`, `200 {"orderId":"%s","for":"%u"}`, "410 "},
@@ -185,6 +208,63 @@ func sometimesConflicts() handler {
 	})
 }
 
+// limited lets so many claims in at once, and then one in each 10 ms.
+func limited(burst float64, decide func(ask) int) handler {
+	var mu sync.Mutex
+	tokens, last := burst, time.Now()
+	admits := func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		tokens, last = min(tokens+time.Since(last).Seconds()*100, burst), time.Now()
+		if tokens < 1 {
+			return false
+		}
+		tokens--
+		return true
+	}
+	return byStatus(func(a ask) int {
+		if !admits() {
+			return http.StatusTooManyRequests
+		}
+		return decide(a)
+	})
+}
+
+// debounced tells a user to try again, for a second after their first click.
+func debounced(decide func(ask) int) handler {
+	busy, usual := wording{"", `409 {"error":"try again later"}`}.of(func(ask) int { return http.StatusConflict }), byStatus(decide)
+	return func(w http.ResponseWriter, a ask) {
+		if !a.first(a.user) {
+			busy(w, a)
+			return
+		}
+		time.AfterFunc(time.Second, func() { a.marks.Delete(a.user) })
+		usual(w, a)
+	}
+}
+
+// oneAtATime is correct, since it sheds whoever comes while it is busy.
+func oneAtATime(a ask) int {
+	if !a.first("busy") {
+		return http.StatusTooManyRequests
+	}
+	defer a.marks.Delete("busy")
+	return a.racily()
+}
+
+func tellsTheLastWinner(w http.ResponseWriter, a ask) {
+	var status, left int
+	a.locked(func() {
+		if status = a.check(0, 1); status == http.StatusOK {
+			a.write()
+		}
+		left = a.left
+	})
+	time.Sleep(databaseTrip)
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, `{"soldOut":%t}`, left == 0)
+}
+
 // throttled has a reply of its own for that, and so has its gateway.
 func throttled() handler {
 	var seen atomic.Int64
@@ -220,6 +300,13 @@ func TestWhatTheDefaultsMakeOfAService(t *testing.T) {
 		"only enough, with cancels":            {withUnits + "+cancel", 20, 0, byStatus(ask.atomically), 0, "held"},
 		"any stock will do, with orders":       {withUnits + "--grant-id=json.id", 20, 0, withOrders.of(anyStock), 1, "oversell"},
 		"only enough, with orders":             {withUnits + "--grant-id=json.id", 20, 0, withOrders.of(ask.atomically), 0, "held"},
+		"a race behind a rate limit":           {stockOf20, 20, 0, limited(5, ask.racily), 1, "oversell"},
+		"no race behind one":                   {stockOf20, 20, 0, limited(5, ask.atomically), 0, "held"},
+		"lets one in at a time":                {"--scenario=stock --stock=5", 5, 0, byStatus(oneAtATime), 0, "held"},
+		"a debounce in place of the rule":      {bothOf20, 20, 1, debounced(ask.ignoringTheLimit), 1, "double-grant"},
+		"a debounce before the rule":           {bothOf20, 20, 1, debounced(ask.atomically), 0, "held"},
+		"tells the last winner so":             {stockOf20, 20, 0, tellsTheLastWinner, 0, "held"},
+		"room for only one straddle":           {"--scenario=combined --stock=7 --limit=3 --quantity=1-3", 7, 3, byStatus(ask.atomically), 0, "held"},
 		"a bare 503 hides an oversell":         {stockOf20, 25, 0, firstWinners(5, 503), 3, "--shed status=503"},
 		"which an audit shows":                 {stockOf20 + "+audit", 25, 0, firstWinners(5, 503), 1, "5 oversells"},
 		"one grant becomes a 503":              {stockOf20, 20, 0, firstWinners(1, 503), 3, "--shed status=503"},

@@ -27,6 +27,9 @@ func (s subject) reason() string {
 		return s.Sprintf("claims were queued, so the audit must give its figures by item, with holders under a per-user rule, "+
 			"and show an item's stock gone; if it does, raise %s or give {settle}", more)
 	}
+	if shed := s.shedTheTest(); shed != "" {
+		return shed
+	}
 	switch s.Reason {
 	case judge.Disturbed, judge.Failed:
 		return s.Failure
@@ -107,7 +110,7 @@ func (s subject) reason() string {
 	case judge.NoOverlap:
 		return "no two granted or refused claims overlapped, so no race could show; raise " + closer
 	case judge.NoClickOverlap:
-		return s.Sprintf("no user's clicks overlapped, so no double-grant could show; raise {clicks} or {c}")
+		return s.Sprintf("no user's clicks overlapped, so no double-grant could show; raise {clicks}, {c} or {stock}")
 	case judge.NoRivals:
 		return s.Sprintf("no two users contended for the stock at one time, so no race for it could show; raise %s, or {rounds}", closer)
 	case judge.NoRepeat:
@@ -119,6 +122,21 @@ func (s subject) reason() string {
 	default:
 		return ""
 	}
+}
+
+// shedTheTest is the reason if a limiter kept out the claims that would have made the test, and is otherwise empty.
+func (s subject) shedTheTest() string {
+	shed, all := s.Found.Outcomes[scenarios.Shed], s.Found.Outcomes.Total()
+	switch {
+	case 2*shed < all:
+		return ""
+	case s.Reason == judge.StockLeft || s.Reason == judge.NoRivals || s.Reason == judge.NoLastCoupon:
+		return s.Sprintf("%s of %s claims were shed, so too few got in to race for the last coupon; lift the service's rate limit for the test, or lower {stock}",
+			humanize.Comma(shed), humanize.Comma(all))
+	case s.Reason == judge.NoRepeat || s.Reason == judge.NoLaterRepeat || s.Reason == judge.NoStraddle:
+		return "a winner's later click was shed even after a second's wait, so a missing per-user rule could not show; lift the service's limit on repeats for the test"
+	}
+	return ""
 }
 
 // toMakeTheTest is for one that needs the claims to wait for each other.

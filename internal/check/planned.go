@@ -17,6 +17,9 @@ func (s *shelf) testPlanned(h holdings, tested *Tested) {
 	if s.sale.HasStock() {
 		tested.LastCouponRaced = s.lastCouponWasRaced(h, stock)
 	}
+	if tested.LastCouponRaced && tested.RanOutAgain { // even if a lock turned every rival away
+		tested.StockContested, tested.ContestedSellOuts = true, 1
+	}
 
 	if s.sale.Partial { // the grants include those that only the audit shows
 		tested.MetARemainder = slices.ContainsFunc(s.planned, stock.wasTooLittleFor) || slices.ContainsFunc(h.grants, stock.wasTooLittleFor)
@@ -62,7 +65,7 @@ func (l stockLevels) leftFor(r scenarios.Record) (least, most int64) {
 
 // wasTooLittleFor reports whether a claim of a crowd found some stock, and less than it asked for.
 func (l stockLevels) wasTooLittleFor(r scenarios.Record) bool {
-	if r.Role != scenarios.InCrowd {
+	if !r.Role.IsCrowd() {
 		return false
 	}
 	least, most := l.leftFor(r)
@@ -76,16 +79,17 @@ func (l stockLevels) wasTooLittleFor(r scenarios.Record) bool {
 func (s *shelf) lastCouponWasRaced(h holdings, stock stockLevels) bool {
 	isForTheLast := func(r scenarios.Record) bool {
 		_, mostLeft := stock.leftFor(r)
-		return r.Role == scenarios.InCrowd && mostLeft < 2*r.Asked()
+		return r.Role.IsCrowd() && mostLeft < 2*r.Asked()
 	}
 	for _, winner := range h.grants {
-		if winner.Role != scenarios.InCrowd || !isForTheLast(winner) {
+		if !winner.Role.IsCrowd() || !isForTheLast(winner) {
 			continue
 		}
 		isRival := func(r scenarios.Record) bool {
 			isAnother := r.ID != winner.ID && (r.User != winner.User || !s.demand.severalUsers())
 			overlaps := sent(r) < winner.End && sent(winner) < r.End
-			return isAnother && overlaps && r.Outcome != scenarios.Failed && isForTheLast(r)
+			gotIn := r.Outcome != scenarios.Failed && (r.Outcome != scenarios.Shed || r.Role == scenarios.InRestedCrowd)
+			return isAnother && overlaps && gotIn && isForTheLast(r)
 		}
 		if slices.ContainsFunc(s.planned, isRival) {
 			return true

@@ -68,6 +68,7 @@ func (r *round) endHistory() {
 func (r *round) fromHere() *burst {
 	b := newBurst(r.owner, r.seed(), plan.Share{})
 	b.Spread = r.spread
+	b.Plan.Follows, b.Plan.Hurried = r.number > 0 || r.log.Confirming, r.owner.Hurried && !r.log.Confirming
 	b.Pause = func(ctx context.Context) (load.Resume, error) {
 		return load.Resume{Standing: r.owner.Standing(ctx)}, nil
 	}

@@ -66,6 +66,7 @@ func (w *worker) prepare(ctx context.Context, given fleet.Assignment) (sale.Tall
 		}
 	}
 	w.burst = newBurst(owner, given.Seed, w.share)
+	w.burst.Plan.Follows = given.Round > 0
 	return log.Tally, owner.GetReady(ctx, w.burst)
 }
 

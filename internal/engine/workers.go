@@ -19,7 +19,7 @@ func (fromWorkers) Users() iter.Seq[string] { return slices.Values([]string(nil)
 
 func (w fromWorkers) Prepare(ctx context.Context) (err error) {
 	injectFaults(w.owner, w.seed()) // for the consumer, which runs here
-	order := fleet.Assignment{Sale: w.log.Sale, Job: w.owner.Job, Seed: w.seed(), Records: w.suite.History != ""}
+	order := fleet.Assignment{Sale: w.log.Sale, Job: w.owner.Job, Seed: w.seed(), Round: w.number, Records: w.suite.History != ""}
 	if users := w.owner.Session.Users; users != nil {
 		if order.Users, err = users.Export(); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package guess
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,8 +31,8 @@ func mayBeNoGrant(s Sale, found check.Findings) *Doubt {
 	all, expected := s.defaultGrants(), s.expectedUnits()
 	refusals, grants := all.split(all.saysNo)
 	if len(refusals) == 0 || grants.units() > 2*expected { // the words and the usual codes do not explain the sale
-		if likeliest := s.likeliestGrants(all, expected, found.Outcomes); likeliest != nil {
-			grants, refusals = all.meeting(*likeliest)
+		if likeliest, ok := s.likeliestGrants(all, expected, found.Outcomes); ok {
+			grants, refusals = likeliest.grants, likeliest.others
 		}
 	}
 	if len(refusals) == 0 {
@@ -71,19 +72,17 @@ func (all kinds) saysNo(k kind) bool {
 }
 
 // counters matches the fields whose few values count something.
-var counters = regexp.MustCompile(`(?i)count|held|total|num|qty|quantity|remain|left|balance|stock`)
+var counters = regexp.MustCompile(`(?i)(^|[^s])count|held|total|qty|quantity|remain|left|balance|stock`)
 
-// likeliestGrants goes by the numbers, for replies in any language. It returns the mark
-// of about as many units as a correct sale grants, or nil.
-func (s Sale) likeliestGrants(all kinds, expected int64, outcomes check.Outcomes) (best *load.Mark) {
-	lacksSoldOut := s.Terms.HasStock() && outcomes[scenarios.SoldOut] == 0
-	lacksRepeat := s.Terms.HasLimit() && outcomes[scenarios.AlreadyClaimed] == 0
-	if !lacksSoldOut && !lacksRepeat { // its refusals are all accounted for
-		return nil
-	}
+// division is one way to tell the grants from the other kinds, by a mark or by its field.
+type division struct {
+	grants, others kinds
+	by             load.Mark
+}
 
-	var nearest int64
-	tried := map[string]bool{}
+// divisions has the grants either share a mark, or differ in a field where the others repeat a few values.
+func (all kinds) divisions() (found []division) {
+	tried, repeated := map[string]bool{}, map[string][]load.Mark{}
 	for _, k := range all {
 		for _, mark := range k.Marks {
 			if tried[mark.Condition] {
@@ -91,15 +90,38 @@ func (s Sale) likeliestGrants(all kinds, expected int64, outcomes check.Outcomes
 			}
 			tried[mark.Condition] = true
 			grants, others := all.meeting(mark)
-			units := grants.units()
-			isNear := units*10 >= expected*9 && (units <= 2*expected || s.Terms.Cancels()) && !counters.MatchString(mark.Field)
-			isPossible := (mark.Telling || isNear) && others.units() >= manyUnits && !slices.ContainsFunc(grants, kind.SaysNo)
-			if distance := max(units-expected, expected-units); isPossible && (best == nil || distance < nearest) {
-				best, nearest = &mark, distance
+			found = append(found, division{grants, others, mark})
+			if grants.units() >= manyUnits && !isPresence(mark) && !mark.Data {
+				repeated[mark.Field] = append(repeated[mark.Field], mark)
 			}
 		}
 	}
-	return best
+	for _, field := range slices.Sorted(maps.Keys(repeated)) {
+		others, grants := all.split(func(k kind) bool { return slices.ContainsFunc(repeated[field], k.meets) })
+		found = append(found, division{grants, others, repeated[field][0]})
+	}
+	return found
+}
+
+// likeliestGrants goes by the numbers, for replies in any language. It looks for about as many units as a correct sale grants.
+func (s Sale) likeliestGrants(all kinds, expected int64, outcomes check.Outcomes) (best division, found bool) {
+	lacksSoldOut := s.Terms.HasStock() && outcomes[scenarios.SoldOut] == 0
+	lacksRepeat := s.Terms.HasLimit() && outcomes[scenarios.AlreadyClaimed] == 0
+	if !lacksSoldOut && !lacksRepeat { // its refusals are all accounted for
+		return best, false
+	}
+
+	distance := func(d division) int64 { return max(d.grants.units()-expected, expected-d.grants.units()) }
+	for _, d := range all.divisions() {
+		units := d.grants.units()
+		isNear := units*10 >= expected*9 && (units <= 2*expected || s.Terms.Cancels()) && !counters.MatchString(d.by.Field)
+		isAudited := s.Audit != nil && units == expected
+		isPossible := units > 0 && (d.by.Telling || isNear || isAudited) && d.others.units() >= manyUnits && !slices.ContainsFunc(d.grants, kind.SaysNo)
+		if isPossible && (!found || distance(d) < distance(best)) {
+			best, found = d, true
+		}
+	}
+	return best, found
 }
 
 // expectedUnits is about how many a correct service grants.

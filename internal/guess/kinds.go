@@ -3,6 +3,7 @@ package guess
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,36 @@ func (s Sale) defaultGrants() (all kinds) {
 		}
 	}
 	slices.SortFunc(all, func(a, b kind) int { return cmp.Or(cmp.Compare(b.units, a.units), cmp.Compare(a.Kind, b.Kind)) })
+	if outcomes := s.Checker.Outcomes(); outcomes[scenarios.SoldOut]+outcomes[scenarios.Refused] > 0 {
+		return all.withoutData().withoutNewsOfTheStock()
+	}
 	return all.withoutData()
 }
 
+var soldOutWords = regexp.MustCompile(`(?i)sold.?out|out.of.stock`)
+
+// withoutNewsOfTheStock is for a service that has a reply of its own for sold out. Where a reply that is
+// otherwise like its grants says so too, that is what it tells the last winner.
+func (all kinds) withoutNewsOfTheStock() kinds {
+	fieldsOf := func(k kind) (fields []string) {
+		for _, mark := range k.Marks {
+			fields = append(fields, mark.Field)
+		}
+		return slices.Compact(fields)
+	}
+	for _, k := range all {
+		isLikeAGrant := slices.ContainsFunc(all, func(other kind) bool {
+			return other.units > k.units && !other.SaysNo() && slices.Equal(fieldsOf(k), fieldsOf(other))
+		})
+		if isLikeAGrant {
+			k.Marks = slices.DeleteFunc(k.Marks, func(m load.Mark) bool { return soldOutWords.MatchString(m.Condition) })
+		}
+	}
+	return all
+}
+
 // withoutData drops the values of the fields that turned out to hold data. The first few replies had them as marks.
+// One that many replies have, such as an id of 0, is no data.
 func (all kinds) withoutData() (cleaned kinds) {
 	isData := map[string]bool{}
 	for _, k := range all {
@@ -47,7 +74,7 @@ func (all kinds) withoutData() (cleaned kinds) {
 	for _, k := range all {
 		reply := *k.Reply
 		reply.Marks = slices.DeleteFunc(slices.Clone(k.Marks), func(m load.Mark) bool {
-			return isData[m.Field] && m.Sense < load.No && !isPresence(m) && !strings.HasSuffix(m.Condition, "=null")
+			return isData[m.Field] && m.Sense < load.No && !isPresence(m) && m.Value != "null" && k.units < manyUnits
 		})
 		cleaned = append(cleaned, kind{&reply, k.units})
 	}
@@ -113,7 +140,7 @@ func (all kinds) flags(name string, others kinds, preferred ...load.Sense) (flag
 // bestMark is one of the first kind's that none of the others has.
 func (all kinds) bestMark(others kinds, preferred []load.Sense) (_ load.Mark, found bool) {
 	own := slices.DeleteFunc(slices.Clone(all[0].Marks), func(mark load.Mark) bool {
-		return slices.ContainsFunc(others, func(k kind) bool { return k.meets(mark) })
+		return mark.Data && !isPresence(mark) || slices.ContainsFunc(others, func(k kind) bool { return k.meets(mark) })
 	})
 	if len(own) == 0 {
 		return load.Mark{}, false

@@ -89,7 +89,7 @@ func (w *Writer) Add(r scenarios.Record) {
 	w.claims++
 }
 
-var roles = []string{scenarios.Alone: "alone", scenarios.InCrowd: "crowd"}
+var roles = []string{scenarios.Alone: "alone", scenarios.InCrowd: "crowd", scenarios.InRestedCrowd: "rested crowd"}
 
 // appendDigest stands in for a value that may be a coupon's code, and of which only the sameness matters.
 func appendDigest(line []byte, value string) []byte {

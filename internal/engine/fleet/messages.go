@@ -45,6 +45,7 @@ type Assignment struct {
 	Sale    string
 	Job     spec.Job
 	Seed    int64
+	Round   int    // counted from 0
 	Users   []byte // from target.Users
 	Records bool   // each claim's record is wanted too
 }

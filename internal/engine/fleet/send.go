@@ -25,9 +25,8 @@ type burst struct {
 	take     func(Part)
 	standing func(context.Context) plan.Standing
 
-	clock           reading
-	start           instant
-	lastEnd, paused time.Duration
+	clock   reading
+	lastEnd time.Duration
 }
 
 // Send starts the workers at one instant, and gives their claims to take as they come in. Between two waves
@@ -41,21 +40,19 @@ func (f *Fleet) Send(ctx context.Context, take func(Part), standing func(context
 		sent.Stopped = f.gather(ctx, b)
 	}
 
-	var late []time.Duration
+	var late, paused []time.Duration
 	for _, m := range f.members {
 		if m.answer != nil && m.lost == "" && err == nil {
 			sent.add(*m.answer)
-			late = append(late, m.answer.Stats.Late)
+			late, paused = append(late, m.answer.Stats.Late), append(paused, m.answer.Stats.Paused)
 		}
 	}
 	sent.Elapsed = max(b.lastEnd-sent.Origin, 0)
-	if f.run.Schedule == nil { // an open load's clock starts after its pauses
-		sent.Paused = b.paused
-	}
 	if len(late) < len(f.members) {
 		_ = f.stopWorkers() // so that none sends claims after the clean-up; Close has the error
 		return sent
 	}
+	sent.Paused = slices.Min(paused) // a quicker worker also counts its wait for the others
 	bounds := append(f.bounds(), 0)
 	sent.Timing = &sale.Timing{StartSkew: slices.Max(late) - slices.Min(late), ClockBound: bounds[0] + bounds[1]}
 	return sent
@@ -65,8 +62,7 @@ func (b *burst) begin(ctx context.Context) (err error) {
 	if b.clock, err = b.readClock(ctx); err != nil {
 		return err
 	}
-	b.start = b.soon(100*time.Millisecond + 4*b.bounds()[0])
-	return b.orders.send(ctx, order{Start: b.start})
+	return b.orders.send(ctx, order{Start: b.soon(100*time.Millisecond + 4*b.bounds()[0])})
 }
 
 // soon leaves time for an order to reach the workers, and for each to line its clients up.
@@ -85,7 +81,6 @@ func (b *burst) resume(ctx context.Context) error {
 	b.unpause()
 	next := resume{Standing: b.standing(ctx)}
 	next.At = b.soon(20 * time.Millisecond)
-	b.paused += max(time.Duration(next.At-b.start)-b.lastEnd, 0)
 	return b.orders.send(context.WithoutCancel(ctx), order{Resume: &next})
 }
 

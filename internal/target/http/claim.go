@@ -124,9 +124,9 @@ func (c *claim) readPoll(r reply.Reply) {
 	if outcome == scenarios.Failed && r.Status >= 400 {
 		reading.Outcome = scenarios.Unknown
 	}
-	c.queued = false
 	c.captureAll(r)
 	c.decide(reading, r)
+	c.queued = c.answer.Outcome == scenarios.Shed
 }
 
 // captureAll takes what it finds. An order's number may come only with the last poll.

@@ -120,7 +120,7 @@ func fieldOf(setting, text string) (*reply.Field, error) {
 	if text == "" {
 		return nil, nil
 	}
-	field, ok := reply.ParseField(text)
+	field, ok := reply.ParseID(text)
 	if !ok {
 		return nil, spec.Badf(setting, "has no %q; give json.PATH, header.NAME or body", text)
 	}

@@ -65,11 +65,11 @@ func withTellingPart(text string, marks []load.Mark, hide func(string) string) s
 	}
 	var parts []string
 	for _, mark := range marks {
-		value := strings.Trim(mark.Condition[len(mark.Field):], `=~"`)
-		if mark.Telling && mark.Field != "status" && len(parts) < 2 && !strings.Contains(text[:seenAtOnce], value) {
+		if mark.Telling && mark.Field != "status" && len(parts) < 2 && !strings.Contains(text[:seenAtOnce], mark.Value) {
 			parts = append(parts, hide(mark.Condition))
 		}
 	}
+	parts = slices.Compact(parts)
 	if parts == nil {
 		return text
 	}

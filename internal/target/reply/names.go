@@ -2,7 +2,6 @@ package reply
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -45,14 +44,29 @@ func picks(grants *atomic.Int32) bool {
 	return grants != nil && grants.Load() < sampledGrants && grants.Add(1) <= sampledGrants
 }
 
-// notAnOrder matches the fields that can be the same in two grants to one user, and differ between users.
-var notAnOrder = regexp.MustCompile(`(?i)user|uid|customer|member|account|buyer|owner|mail|phone|name|session|token|wallet|` +
-	`balance|remain|left|stock|count|sold|issued|total|time|date|expir|_at$|[a-z](?-i:At)$|\.ts$|\.now$`)
+const orderWords = `order|coupon|voucher|ticket|reservation|booking`
+
+var (
+	// notAnOrder matches the fields that can be the same in two grants to one user, and differ between users.
+	notAnOrder = regexp.MustCompile(`(?i)\b(user(id|name)?|uid|customer|member|account|buyer|owner|e?mail|phone|name|session|token|wallet|` +
+		`balance|remain(ing)?|left|stock|count|sold|issued|total|time(stamp)?|date|expir\w*|at|ts|now)\b`)
+	surelyAnOrder = regexp.MustCompile(`(?i)(` + orderWords + `)\W?(id|no|number|code|ref|reference|uuid|guid)$`)
+
+	orderInText = regexp.MustCompile(`(?i)((?:` + orderWords + `|<id>)\D{0,30}?)` + idInText)
+	spaces      = regexp.MustCompile(`\s+`)
+)
+
+const idInText = `([\w-]*\d[\w-]*)`
+
+func mayNameAnOrder(field string) bool {
+	words := wordBreaks.ReplaceAllString(field, "$1 $2")
+	return surelyAnOrder.MatchString(words) || !notAnOrder.MatchString(words)
+}
 
 // Names returns the values of a grant that may name its order. One that the request carried names none.
 func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 	add := func(field, value string) {
-		if value != "" && !notAnOrder.MatchString(field) && !carried(value) {
+		if value != "" && mayNameAnOrder(field) && !carried(value) {
 			names = append(names, load.Name{Field: field, Digest: uint64(emptyDigest.withText(value))})
 		}
 	}
@@ -72,11 +86,16 @@ func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 		}
 	}
 
-	text := string(r.Text())
 	if document := gjson.ParseBytes(r.Body); document.Type == gjson.JSON {
 		addAll("json", document, 0)
-	} else if len(text) <= longestText && !strings.HasPrefix(text, "<") {
-		add("body", text)
+	} else {
+		const most = 4
+		for _, found := range orderInText.FindAllSubmatch(r.Body, most) {
+			add("regex:"+spaces.ReplaceAllLiteralString(regexp.QuoteMeta(string(found[1])), `\s+`)+idInText, string(found[2]))
+		}
+		if text := r.Text(); len(text) <= longestText {
+			add("body", string(text))
+		}
 	}
 	add("header.location", r.HeaderText("Location"))
 	return names

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -10,9 +11,10 @@ import (
 )
 
 const (
-	deepest     = 6   // level of JSON that is looked at
-	longestText = 120 // bytes of a value that can be a code or a message
-	longestCode = 7   // characters of a number that can be one
+	deepest          = 6   // level of JSON that is looked at
+	longestText      = 120 // bytes of a value that can be a code or a message
+	longestNamedCode = 12  // the same, in a field that is named as a code is
+	longestCode      = 7   // characters of a number that can be one
 )
 
 // digest is an FNV-1a hash. It is the same in every process, so that workers agree on the kinds.
@@ -51,6 +53,26 @@ type place struct {
 	key   string
 	name  string
 	depth int
+	// within is the text with the markup around it, for a value that is too short to be searched for alone.
+	within string
+}
+
+// field names the place among the marks.
+func (at place) field() string {
+	if at.name == "body" {
+		return "body " + strconv.FormatUint(uint64(at.id), 16)
+	}
+	return at.name
+}
+
+// mayBeCode reports whether a value with digits is short enough for that.
+func (at place) mayBeCode(value string) bool {
+	return len(value) <= longestCode || len(value) <= longestNamedCode && isAmong(codeKeys, at.key)
+}
+
+// standsForNothing is true of what a service gives in place of an id. It counts even in a field of data.
+func standsForNothing(value string) bool {
+	return value == "" || value == "0" || len(value) == 2 && value[0] == '-'
 }
 
 // ofHead begins the outline with all but the body.
@@ -74,8 +96,8 @@ func (o *outline) ofBody(r Reply, meaning Reading) digest {
 	case strings.HasPrefix(body, "{") || strings.HasPrefix(body, "["):
 		o.addJSON(place{id: emptyDigest, name: "json"}, gjson.Parse(body))
 	case strings.HasPrefix(body, "<"):
-		for heading := range headings(body, meaning) {
-			o.addText(place{id: emptyDigest, key: "body", name: "body"}, heading, "~")
+		for part := range partsOfPage(body, meaning) {
+			o.addText(part.place(), part.text, "~")
 		}
 	case r.Status == 0:
 		o.addScalar(place{id: emptyDigest, key: "body", name: "reply"}, body)
@@ -156,7 +178,7 @@ func (o *outline) addScalar(at place, body string) {
 }
 
 func (o *outline) addNumber(at place, number string) {
-	if len(number) > longestCode || o.data[at.id] {
+	if !at.mayBeCode(number) || o.data[at.id] && !standsForNothing(number) {
 		o.markData(at)
 		return
 	}
@@ -170,15 +192,21 @@ func (o *outline) addNumber(at place, number string) {
 func (o *outline) addText(at place, text, operator string) {
 	stable := ""
 	if len(text) <= longestText {
-		stable = longestWithoutDigits(text, !o.data[at.id])
+		stable = text
+		if o.data[at.id] || !at.mayBeCode(text) {
+			stable = longestWithoutDigits(text)
+		}
 	}
-	if o.data[at.id] && (!isTelling(at.key) || senseOfText(at.key, stable) < load.No) {
+	switch {
+	case standsForNothing(text):
+		stable, o.sum = text, o.sum.with(1) // unlike an id, which leaves no text either
+	case o.data[at.id] && (!isTelling(at.key) || senseOfText(at.key, stable) < load.No):
 		o.markData(at)
 		return
 	}
 	o.addValue(at, stable)
 	if stable != text {
-		operator = "~"
+		operator, at.within = "~", ""
 	}
 	if o.explains && (stable != "" || text == "") {
 		o.mark(at, operator, stable, senseOfText(at.key, stable))
@@ -195,7 +223,7 @@ func (o *outline) addValue(at place, text string) {
 
 func (o *outline) markData(at place) {
 	if o.explains && at.depth == 0 && o.data[at.id] { // the fields of JSON have their presence for this
-		o.marks = append(o.marks, load.Mark{Field: at.name, Condition: at.name + `!=""`, Data: true})
+		o.marks = append(o.marks, load.Mark{Field: at.field(), Condition: at.name + `!=""`, Data: true})
 	}
 }
 
@@ -203,16 +231,19 @@ func (o *outline) mark(at place, operator, value string, sense load.Sense) {
 	if !o.explains || strings.Contains(value, "&&") || strings.Contains(value, "||") {
 		return
 	}
-	if value == "" {
-		value = `""`
+	searched := cmp.Or(value, `""`)
+	if at.within != "" && len(value) <= longestCode {
+		searched = at.within
 	}
-	o.marks = append(o.marks, load.Mark{Field: at.name, Condition: at.name + operator + value, Sense: sense, Telling: isTelling(at.key)})
+	o.marks = append(o.marks, load.Mark{
+		Field: at.field(), Value: strings.Clone(value), Condition: at.name + operator + searched, Sense: sense, Telling: isTelling(at.key),
+	})
 }
 
-// longestWithoutDigits returns the longest run of a text's words that have none. A short code, such as E1001, is kept whole if codes are wanted.
-func longestWithoutDigits(text string, wantsCodes bool) (longest string) {
+// longestWithoutDigits returns the longest run of a text's words that have none.
+func longestWithoutDigits(text string) (longest string) {
 	const digits, spaces = "0123456789", " /?&=:,;#"
-	if !strings.ContainsAny(text, digits) || wantsCodes && len(text) <= longestCode {
+	if !strings.ContainsAny(text, digits) {
 		return text
 	}
 	for text != "" {

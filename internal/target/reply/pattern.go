@@ -9,7 +9,7 @@ type pattern struct {
 	gaps  []gap
 }
 
-// gap takes one word that has a digit. If only long ones were seen there, a short one may be a code.
+// gap takes one word that has a digit, and that stands for something. If only long ones were seen there, a short one may be a code.
 type gap struct{ needsLong bool }
 
 func patternOf(body string) *pattern { return &pattern{texts: []string{strings.Clone(body)}} }
@@ -35,7 +35,7 @@ func (p *pattern) matches(body string) bool {
 	for i, g := range p.gaps {
 		rest, begins := strings.CutPrefix(body, p.texts[i])
 		word, hasDigit := firstWord(rest)
-		if !begins || !hasDigit || g.needsLong && len(word) <= longestCode {
+		if !begins || !hasDigit || standsForNothing(word) || g.needsLong && len(word) <= longestCode {
 			return false
 		}
 		body = rest[len(word):]

@@ -63,9 +63,10 @@ func (r Reply) Shown(headers []string) string {
 
 // Field is a part of a reply: its body, one value of its JSON, or a header.
 type Field struct {
-	name   string
-	path   string // in gjson's syntax
-	header string
+	name    string
+	path    string // in gjson's syntax
+	header  string
+	pattern *regexp.Regexp
 }
 
 var headerName = regexp.MustCompile(`^[\w.-]+$`)
@@ -93,6 +94,16 @@ func ParseField(text string) (Field, bool) {
 	return f, true
 }
 
+// ParseID is ParseField for a value that names something, which may also be found by "regex:PATTERN".
+func ParseID(text string) (Field, bool) {
+	source, isPattern := strings.CutPrefix(text, "regex:")
+	if !isPattern {
+		return ParseField(text)
+	}
+	pattern, err := regexp.Compile(source)
+	return Field{name: text, pattern: pattern}, err == nil
+}
+
 func (f Field) String() string { return f.name }
 
 // InBody is false of a header.
@@ -110,6 +121,12 @@ func (f Field) in(r Reply) (value, bool) {
 	case f.header != "":
 		text := r.HeaderText(f.header)
 		return value{text: text}, text != ""
+	case f.pattern != nil: // its first group, or else its whole match
+		match := f.pattern.FindSubmatch(r.Body)
+		if match == nil {
+			return value{}, false
+		}
+		return value{text: view(match[min(1, len(match)-1)])}, true
 	case f.path == "":
 		return value{text: view(r.Text())}, true
 	}

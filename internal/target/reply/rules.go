@@ -74,6 +74,9 @@ func (r *Rules) Answer(reply Reply, meaning Reading, hide func(string) string) l
 	answer.Reply = r.sorter.Sort(reply, meaning, r.headers, hide)
 	if !meaning.Given && r.source == Service {
 		answer.Kind = answer.Reply.Kind
+		if answer.Outcome == scenarios.AlreadyClaimed && answer.Reply.Has(load.Busy) { // a 409 that says to try again
+			answer.Outcome = scenarios.Shed
+		}
 	}
 	return answer
 }

@@ -12,16 +12,17 @@ import (
 // What the fields of a reply usually mean. No outcome rests on this: it only finds the other ways to read a sale.
 
 var (
-	codeKeys    = []string{"code", "errcode", "errorcode", "errno", "ret", "retcode", "rc", "resultcode", "statuscode", "status", "result"}
+	codeKeys    = []string{"code", "errcode", "errorcode", "errno", "ret", "retcode", "rc", "resultcode", "returncode", "statuscode", "status", "result"}
 	successKeys = []string{"success", "succeeded", "successful", "ok", "granted", "won", "result", "status", "body"}
 	failureKeys = []string{"error", "errors", "err", "errorcode", "errormessage", "usererrors", "failed", "failure", "exception", "soldout", "duplicate", "alreadyclaimed"}
 	waitingKeys = []string{"queued", "pending"}
 	messageKeys = []string{"message", "msg", "errmsg", "outcome", "state", "reason", "detail", "typename", "body"}
 
 	waitingWords = regexp.MustCompile(`(?i)\b(queued|enqueued|in (the )?queue|pending|processing|accepted|waiting)\b|排队`)
-	busyWords    = regexp.MustCompile(`(?i)\b(busy|try again|retry|too many|throttled|rate limit(ed)?|locked|conflict)\b|繁忙|重试|频繁`)
+	busyWords    = regexp.MustCompile(`(?i)\b(busy|try again|retry|too many|throttled|rate limit(ed)?|locked|in progress|already processing)\b|繁忙|重试|频繁`)
+	finalWords   = regexp.MustCompile(`(?i)\b(sold ?out|out of stock|already (been )?(claimed|redeemed|used|taken|bought|purchased|ha(s|ve)))\b|售罄|已领|抢光`)
 	noWords      = regexp.MustCompile(`(?i)\b(sold ?out|out of stock|no (more )?(stock|coupons?)|none left|insufficient|already|duplicate|exceeded|limit reached|` +
-		`fail(ed|ure)?|error|false|invalid|denied|rejected|refused|unavailable|not (enough|available|allowed|logged)|expired|too late|sorry)\b|售罄|不足|已领|已抢|重复|失败|抢光`)
+		`fail(ed|ure)?|error|false|invalid|denied|conflict|rejected|refused|unavailable|not (enough|available|allowed|logged)|expired|too late|sorry)\b|售罄|不足|已领|已抢|重复|失败|抢光`)
 	yesWords = regexp.MustCompile(`(?i)^(ok|true|success(ful)?|granted|created|done)$|成功`)
 
 	wordBreaks = regexp.MustCompile(`([a-z])([A-Z])|_`)
@@ -72,7 +73,7 @@ func senseOfBoolean(key string, value bool) load.Sense {
 
 func senseOfNumber(key, number string) load.Sense {
 	switch {
-	case isAmong(codeKeys, key) && slices.Contains([]string{"0", "200", "201", "20000"}, number):
+	case isAmong(codeKeys, key) && slices.Contains([]string{"", "200", "201", "20000"}, strings.TrimLeft(number, "0")):
 		return load.Yes
 	case isAmong(codeKeys, key), isAmong(failureKeys, key) && number != "0":
 		return load.Code
@@ -86,6 +87,8 @@ func senseOfText(key, text string) load.Sense {
 	}
 	words := wordBreaks.ReplaceAllString(text, "$1 $2")
 	switch {
+	case finalWords.MatchString(words):
+		return load.No
 	case busyWords.MatchString(words):
 		return load.Busy
 	case noWords.MatchString(words):

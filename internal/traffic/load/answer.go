@@ -64,7 +64,8 @@ func (r *Reply) SaysNo() bool {
 
 // Mark is a condition that a reply meets, and that others may not.
 type Mark struct {
-	Field     string
+	Field     string // tells it from the reply's other parts
+	Value     string // empty if it is only that the field is there
 	Condition string // as the flags take it
 	Sense     Sense
 	Telling   bool // its field is one that usually says how a request went

@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 	"time"
-
-	"seckill/scenarios"
 )
 
 // correctService follows a plan's claims, one at a time, and tells it the standing.
@@ -58,4 +56,4 @@ func arrivalsOf(p Plan) (arrivals []arrival) {
 	return arrivals
 }
 
-func inCrowd(a arrival) bool { return a.Role == scenarios.InCrowd }
+func inCrowd(a arrival) bool { return a.Role.IsCrowd() }

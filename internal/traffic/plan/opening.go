@@ -79,7 +79,8 @@ func (l *lot) straddle() (together, alone []block) {
 		b.role = scenarios.Alone
 		short, last := b.split(steps)
 		first, others := short.split(min(steps, 1))
-		first.role, last.quantity = scenarios.InLoad, exactly(l.Units().Most)
+		justTooMany := min(max(l.Allowance()-steps*each+1, l.Units().Least), l.Units().Most)
+		first.role, last.quantity = scenarios.InLoad, exactly(justTooMany)
 		together, alone = appendBlock(together, first), appendBlock(appendBlock(alone, others), last)
 	}
 	return together, alone

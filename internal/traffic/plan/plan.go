@@ -25,6 +25,8 @@ type Plan struct {
 	Schedule *spec.Schedule
 	// OneWave is true if no claim may wait for another to end.
 	OneWave bool
+	// Follows is true if another sale has just ended, and Hurried if this one must not rest for a rate limiter.
+	Follows, Hurried bool
 	// User names each user, counted from 0. If it is nil, the seed numbers them.
 	User func(i int64) string
 	// OneQuantityEach is for users whose overlapping clicks may all name one order, which then has a known quantity.

@@ -20,7 +20,8 @@ type progress struct {
 	expected int64 // what a correct service would grant of the claims since
 	pace     int64 // the most units for one wave, while the service sheds claims; or 0
 	stalls   int
-	stuck    bool // more waves would take no more
+	spacing  time.Duration // between waves, once a whole one was shed, as only a rate limiter does
+	stuck    bool          // more waves would take no more
 
 	waves                       int
 	askedTooMuch, cancelledLast bool
@@ -38,15 +39,19 @@ func (p *progress) learn(taken int64, someWereShed bool) {
 	default:
 		p.stalls++
 		p.stuck = !someWereShed || p.stalls > mostStalls
+		p.spacing = min(max(2*p.spacing, firstDelay), 16*firstDelay)
 	}
 	p.taken, p.expected = taken, 0
 }
 
 func (p *progress) delay() time.Duration {
-	if p.stalls == 0 || p.stuck {
+	switch {
+	case p.stuck:
 		return 0
+	case p.stalls == 0:
+		return p.spacing
 	}
-	return firstDelay << (2 * (p.stalls - 1))
+	return max(firstDelay<<(2*(p.stalls-1)), p.spacing)
 }
 
 func (l *lot) left() int64 { return l.stock - l.taken }

@@ -67,7 +67,7 @@ func (b *block) at(i int64) (user, click int64) {
 // lastWith is the last claim of the block that claim i should overlap.
 func (b *block) lastWith(i int64, limitsUsers bool) int64 {
 	switch {
-	case b.role == scenarios.InCrowd:
+	case b.role.IsCrowd():
 		return b.size() - 1
 	case b.width == 1 && limitsUsers:
 		return i - i%b.clicks + b.clicks - 1

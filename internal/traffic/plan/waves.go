@@ -3,6 +3,8 @@ package plan
 import (
 	"iter"
 	"time"
+
+	"seckill/scenarios"
 )
 
 const (
@@ -10,6 +12,8 @@ const (
 	mostWaves = 100
 	// firstDelay follows a wave that was all shed. Each further one is four times as long.
 	firstDelay = 20 * time.Millisecond
+	// restFor comes before a test, once claims have been shed. It outlasts a limit or a debounce of one second.
+	restFor = 1100 * time.Millisecond
 
 	closedCrowd = 64
 	openCrowd   = 4 // more would bend the schedule
@@ -84,6 +88,7 @@ func (s *sale) send(blocks []block, manner Manner) {
 	}
 
 	s.next.Manner = manner
+	s.restBeforeATest()
 	wave := s.next
 	s.next = Wave{plan: wave.plan, openers: wave.openers, firstID: wave.firstID + sizeOf(wave.blocks)}
 	if !s.yield(wave) || s.next.firstID == s.Claims && s.Schedule == nil {
@@ -97,6 +102,20 @@ func (s *sale) send(blocks []block, manner Manner) {
 		s.next.Delay = max(s.next.Delay, l.delay())
 	}
 	s.over, s.shed = !goOn, standing.Shed
+}
+
+// restBeforeATest keeps a rate limiter from shedding the claims that make it.
+func (s *sale) restBeforeATest() {
+	wave := &s.next
+	isRested := wave.firstID == 0 && !s.Follows
+	if s.shed > 0 && !s.Hurried && wave.blocks[0].role != scenarios.InLoad {
+		wave.Delay, isRested = max(wave.Delay, restFor), true
+	}
+	for i, b := range wave.blocks {
+		if b.role == scenarios.InCrowd && isRested {
+			wave.blocks[i].role = scenarios.InRestedCrowd
+		}
+	}
 }
 
 // sellOut takes all the items through each step together.
