@@ -16,8 +16,8 @@ import (
 	"seckill/report"
 )
 
-// seckillWithClockOff returns a seckill whose every time.Now is 5 s ahead. Linux has no wall clock for one process alone.
-// A time.Time counts seconds from 1885, so time.Now adds a constant to the Unix time. In this copy of the binary it is 5 more.
+// seckillWithClockOff returns a seckill whose every time.Now is a minute ahead. Linux has no wall clock for one process alone.
+// A time.Time counts seconds from 1885, so time.Now adds a constant to the Unix time. In this copy of the binary it is 60 more.
 func seckillWithClockOff(t *testing.T) string {
 	t.Helper()
 	if runtime.GOARCH != "amd64" {
@@ -31,13 +31,13 @@ func seckillWithClockOff(t *testing.T) string {
 	if at < 0 {
 		t.Fatal("time.Now has changed")
 	}
-	binary.LittleEndian.PutUint32(now[at:], since1885+5)
+	binary.LittleEndian.PutUint32(now[at:], since1885+60)
 
 	path := filepath.Join(t.TempDir(), "seckill")
 	must(t, os.WriteFile(path+".draft", program, 0o700))
 	// A file that this process wrote may still be open in a child that another test is starting, and then cannot be run.
 	must(t, exec.Command("cp", path+".draft", path).Run())
-	requireClockAhead(t, path, 5*time.Second)
+	requireClockAhead(t, path, time.Minute)
 	return path
 }
 

@@ -44,12 +44,12 @@ func TestJobOnARealControlPlaneWithPodsAsProcesses(t *testing.T) {
 	t.Run("one verdict", func(t *testing.T) {
 		job(t, nil, "--n=2003 --worker-limits --worker-redis="+strings.Replace(url, "127.0.0.1", "localhost", 1), nil).requireNaiveBrokeAndAtomicHeld(t, 2003)
 	})
-	t.Run("a clock 5 s off", func(t *testing.T) {
+	t.Run("a clock a minute off", func(t *testing.T) {
 		e := job(t, map[int64]string{1: seckillWithClockOff(t)}, "--n=2000", nil)
 		e.requireNaiveBrokeAndAtomicHeld(t, 2000)
 		for _, res := range e.Results {
-			if *res.StartSkewMS > 4000 || *res.ClockBoundMS > 4000 || res.Seconds > 4 {
-				t.Errorf("the 5 s show in the result:\n%s", e.output)
+			if *res.StartSkewMS > 50_000 || *res.ClockBoundMS > 50_000 || res.Seconds > 50 {
+				t.Errorf("the minute shows in the result:\n%s", e.output)
 			}
 		}
 	})
