@@ -5,7 +5,7 @@ missing = $(if $(shell command -v $(1)),,@echo "SKIPPED: $(2), because $(1) is n
 
 stamp = -ldflags "-X main.checkout=$$(sh scripts/version.sh)"
 
-.PHONY: build install dist test lint fuzz bench
+.PHONY: build install dist image test test-image lint reference fuzz bench
 
 build:
 	go build $(stamp) -o bin/seckill ./cmd/seckill
@@ -17,11 +17,15 @@ install:
 dist:
 	sh scripts/dist.sh
 
+# IMAGE, ARCH, ENGINE and CA_FILE are described in docs/workers.md.
+image:
+	sh scripts/image.sh
+
 # Most tests wait more than they compute, so they run side by side, though not so many that bursts starve each other of CPU.
 # Vetting is left to make lint.
 # The race detector would otherwise hold up the exit of each server's guard for a second.
 test:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -vet=off -p 3 -parallel 6 -count=1 -timeout 30m ./...
+	GORACE=atexit_sleep_ms=0 go test $(RACE) $(TESTFLAGS) -vet=off -p 3 -parallel 6 -count=1 -timeout 30m ./...
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
 	$(call missing,postgres,the tests on PostgreSQL)
@@ -30,6 +34,14 @@ test:
 	$(call missing,kube-apiserver,the Kubernetes Job)
 	$(call missing,chromium,the HTML report in a browser)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
+
+# Without -trimpath, it reuses what other builds have compiled.
+test-image:
+	TRIMPATH=false sh scripts/test-image.sh
+
+# Rewrites docs/reference.md from the flags and the table of settings.
+reference:
+	go test ./cmd/seckill -run '^TestTheReferenceIsCurrent$$' -count=1 -update-reference
 
 # The linters include go vet's.
 lint:
