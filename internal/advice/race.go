@@ -27,6 +27,7 @@ type Raced struct {
 	ChangesAfter time.Duration
 	// WitnessIsError is true if the witness is of an error under contention.
 	WitnessIsError bool
+	HasWait        bool // one of the two is a timer
 	// OnlyRepliesDiffer is true if the witness ended in the state of a serial order.
 	OnlyRepliesDiffer bool
 }
@@ -41,7 +42,7 @@ func ExplainPair(p *report.Pair, r Raced, gap judge.RaceGap) {
 	if r.OnlyRepliesDiffer {
 		what = "these replies with this state"
 	}
-	p.Witness.Detail = fmt.Sprintf("No order of the two gives %s. It came in try %s, %s.", what, humanize.Comma(p.Witness.Try), offset(p))
+	p.Witness.Detail = fmt.Sprintf("No order of the two gives %s. It came in try %s, %s.", what, humanize.Comma(p.Witness.Try), r.offset(p))
 	if r.WitnessIsError {
 		p.Witness.Detail = fmt.Sprintf("Try %s got a server error that no serial run gave, though the state was right. "+
 			"Retry inside the service or reply 409 or 503, or give --allow=%s.",
@@ -49,12 +50,14 @@ func ExplainPair(p *report.Pair, r Raced, gap judge.RaceGap) {
 	}
 }
 
-func offset(p *report.Pair) string {
+func (r Raced) offset(p *report.Pair) string {
 	first, second, ms := p.Participants[0], p.Participants[1], p.Witness.OffsetMS
 	if ms < 0 {
 		first, second, ms = second, first, -ms
 	}
 	switch {
+	case r.HasWait:
+		return fmt.Sprintf("with %s sent %.1f ms after the before steps", second, ms)
 	case ms < 0.1:
 		return "with both sent at once"
 	case first == second:
@@ -72,7 +75,7 @@ func (r Raced) reason(p *report.Pair, gap judge.RaceGap) string {
 		return r.Failure
 	case judge.SerialRunsDiffer:
 		return fmt.Sprintf("the same requests, sent one at a time, gave different results in %s; "+
-			"have setup reset that, wait for it with --settle, or leave it out with --ignore", someNames(r.Varied))
+			"have setup reset that and nothing else use it, wait for it with --settle, or leave it out with --ignore", someNames(r.Varied))
 	case judge.StateUnchanged:
 		return r.unchanged(p)
 	case judge.TryUnconfirmed:

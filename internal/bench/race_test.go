@@ -50,27 +50,34 @@ func BenchmarkRaces(b *testing.B) {
 	var seen, confirmed []float64
 	statuses := map[bool]map[scenarios.Status]int{false: {}, true: {}}
 
+	note := func(service raced.Service, pair report.Pair) {
+		mu.Lock()
+		defer mu.Unlock()
+		statuses[service.Racy][pair.Status]++
+		switch isBroken := pair.Status == scenarios.Broken; {
+		case isBroken != service.Racy:
+			b.Errorf("%v: %s %s; %+v", service, pair.Status, pair.Reason, pair.Witness)
+		case pair.Status == scenarios.Inconclusive:
+			b.Logf("%v: %s", service, pair.Reason)
+		case isBroken && !service.Pair.IsSlow() && pair.SettleMS == 0:
+			seen, confirmed = append(seen, *pair.FirstSeen), append(confirmed, pair.Seconds)
+		}
+	}
+
 	var all errgroup.Group
-	all.SetLimit(30) // they mostly wait
+	all.SetLimit(44) // they mostly wait
 	for _, service := range raceTable() {
 		config := service.Open(b, postgres)
-		for range *raceRounds {
-			all.Go(func() error {
+		all.Go(func() error {
+			for range *raceRounds {
 				pair, err := raceOnce(b, config, service)
-				mu.Lock()
-				defer mu.Unlock()
-				statuses[service.Racy][pair.Status]++
-				switch isBroken := pair.Status == scenarios.Broken; {
-				case isBroken != service.Racy:
-					b.Errorf("%v: %s %s; %+v", service, pair.Status, pair.Reason, pair.Witness)
-				case pair.Status == scenarios.Inconclusive:
-					b.Logf("%v: %s", service, pair.Reason)
-				case isBroken && !service.Pair.IsSlow() && pair.SettleMS == 0:
-					seen, confirmed = append(seen, *pair.FirstSeen), append(confirmed, pair.Seconds)
+				if err != nil {
+					return err
 				}
-				return err
-			})
-		}
+				note(service, pair)
+			}
+			return nil
+		})
 	}
 	if err := all.Wait(); err != nil || len(seen) == 0 {
 		b.Fatal("no race was timed: ", err)

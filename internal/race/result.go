@@ -19,6 +19,7 @@ func (p *pair) result(failure error, interrupted bool) report.Pair {
 	f := p.facts
 	f.Allow, f.Interrupted, f.DiffersInIDs = p.owner.Run.Allow, interrupted, p.withIDs != nil
 	f.Unsteady, f.Varied, f.ChangesAfter = errors.Is(failure, errUnsteady), p.varied, p.idle.lead
+	f.HasWait = p.participants.HasWait()
 	if failure != nil && !f.Unsteady {
 		f.Failed, f.Failure = true, redact.Excerpt(failure.Error())
 	}

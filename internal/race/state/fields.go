@@ -37,6 +37,7 @@ const Noise = "*"
 type fields struct {
 	values  map[Field]string
 	numbers map[Field]float64
+	terms   map[Field]int // how many numbers are in the sum of each column
 	ids     map[use]bool
 }
 
@@ -47,7 +48,7 @@ type use struct {
 }
 
 func (f *Filter) fieldsOf(l *Look) fields {
-	found := fields{values: map[Field]string{}, numbers: map[Field]float64{}, ids: map[use]bool{}}
+	found := fields{values: map[Field]string{}, numbers: map[Field]float64{}, terms: map[Field]int{}, ids: map[use]bool{}}
 	for _, n := range l.nodes {
 		f.collect(n, found)
 	}
@@ -93,7 +94,9 @@ func (f *Filter) addUp(n node, row string, into fields) {
 			into.numbers[Field{leaf.column, Sum, row}] += number
 		}
 		leaf.column.Label = ""
-		into.numbers[Field{Column: leaf.column, Kind: Sum}] += number
+		total := Field{Column: leaf.column, Kind: Sum}
+		into.numbers[total] += number
+		into.terms[total]++
 	}
 }
 

@@ -150,12 +150,19 @@ func (all readings) agree(field Field, text func(reading, Field) string) bool {
 	return true
 }
 
-// isFickle reports whether a number always begins the same, and then changes in only some repeats of a group.
+// isFickle reports whether a number that varies is a figure all the same, and no id. One that always begins the same is,
+// if it changes in only some repeats. One that drifts is, if it changes in place by different amounts, as when others use it too.
 func (all readings) isFickle(field Field) bool {
 	start, isThere := all[0][0].first.numbers[field]
 	beginsElsewhere := func(r reading) bool { return r.first.numbers[field] != start }
-	stays := func(r reading, field Field) string { return strconv.FormatBool(r.change(field) == "0") }
-	return isThere && !slices.ContainsFunc(slices.Concat(all...), beginsElsewhere) && !all.agree(field, stays)
+	if !slices.ContainsFunc(slices.Concat(all...), beginsElsewhere) {
+		stays := func(r reading, field Field) string { return strconv.FormatBool(r.change(field) == "0") }
+		return isThere && !all.agree(field, stays)
+	}
+	comesOrGoes := func(r reading) bool { return r.first.terms[field] == 0 || r.first.terms[field] != r.after.terms[field] }
+	return slices.ContainsFunc(all, func(group []reading) bool {
+		return !slices.ContainsFunc(group, comesOrGoes) && !readings{group}.agree(field, reading.change)
+	})
 }
 
 func (f *Filter) compareFields(repeats [][]Sample) {

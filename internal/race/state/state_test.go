@@ -71,6 +71,7 @@ func TestNoiseIsLeftOutAndNothingElse(t *testing.T) {
 func TestAResultThatVariesIsNoNoise(t *testing.T) {
 	for want, repeats := range map[string][]string{
 		"json.left": {`{"left": 5} -> {"left": 4}`, `{"left": 5} -> {"left": 5}`},
+		"json.sold": {`{"sold": 7} -> {"sold": 8}`, `{"sold": 9} -> {"sold": 11}`},
 		"json.rows": {`{"rows": []} -> {"rows": ["a"]}`, `{"rows": []} -> {"rows": ["a", "a"]}`},
 	} {
 		if got := learnFrom(repeats).Unsteady; !slices.Equal(got, []string{want}) {
