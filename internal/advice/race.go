@@ -70,7 +70,7 @@ func (r Raced) reason(p *report.Pair, gap judge.RaceGap) string {
 	switch gap {
 	case judge.NoRaceGap:
 	case judge.RaceInterrupted:
-		return "the run was interrupted"
+		return "the run was interrupted after " + p.Evidence.DescribeContests()
 	case judge.RaceFailed:
 		return r.Failure
 	case judge.SerialRunsDiffer:

@@ -32,6 +32,7 @@ func raceTable() (services []raced.Service) {
 }
 
 func raceOnce(b *testing.B, config string, service raced.Service) (report.Pair, error) {
+	b.Helper()
 	args := []string{"--config", config}
 	if !service.Pair.IsSlow() {
 		args = append(args, "--for=2s")

@@ -27,7 +27,7 @@ var (
 // isForRace reports whether a race has a use for a setting. It has none for those of a claim, or of a load.
 func (r *row) isForRace() bool {
 	return r.scope == inRace || slices.Contains([]string{
-		"config", "stock", "timeout", "seed", "allow", "format", "out", "login", "before", "setup", "settle", "start", "proxy",
+		"config", "stock", "timeout", "seed", "allow", "format", "out", "login", "before", "setup", "settle", "start",
 		"compressed", "resolve", "cacert", "insecure", "cert", "key", "cookie-jar", "users-file", "users-columns", "public-columns",
 	}, r.name)
 }

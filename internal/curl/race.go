@@ -2,6 +2,7 @@ package curl
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func RaceStarter() (Draft, error) {
 func ConvertRace(name, text string) (Draft, error) {
 	return draftOf(name, text, func(requests []*request) page {
 		end := len(requests)
-		for end > 1 && requests[end-1].Method == "GET" {
+		for end > 1 && requests[end-1].Method == http.MethodGet {
 			end--
 		}
 		first := max(end-2, 0)

@@ -1,7 +1,6 @@
 package race
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -105,7 +104,7 @@ func (o *offsets) next() (time.Duration, aim) {
 	}
 	share := o.random.Float64()
 	if !o.needsFlip { // most races are between the beginnings of the two
-		share = math.Pow(share, 2)
+		share *= share
 	}
 	return time.Duration(share * float64(end)), chosen
 }

@@ -1,3 +1,4 @@
+//nolint:thelper // the functions that sideBySide runs are subtests
 package race_test
 
 import (

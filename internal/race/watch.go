@@ -44,7 +44,7 @@ func (s *sender) watch(ctx context.Context, since time.Time, quiet time.Duration
 		s.changes = changes{}
 	}
 	latest := &s.looks[len(s.looks)-1]
-	limit := since.Add(max(s.owner.Run.Timeout, 2*quiet))
+	limit := time.Now().Add(max(s.owner.Run.Timeout, 2*quiet))
 	for changed := time.Now(); time.Since(changed) < quiet && time.Now().Before(limit); {
 		if err := retry.Sleep(ctx, min(max(time.Since(since)/5, quickestLook), slowestLook)); err != nil {
 			return err

@@ -35,8 +35,8 @@ func (s *service) compileRace() (err error) {
 	all := slices.Concat(s.raced, s.before, s.logIn)
 	if len(all) > 0 { // it says where the service is
 		s.requests = []*request.Template{all[0].request}
-	} else if s.Start != "" || s.IsProxied() {
-		return errors.New("--start and --proxy need a request, to know where the service listens")
+	} else if s.Start != "" {
+		return errors.New("--start needs a request, to know where the service listens")
 	}
 	namesSale := func(st step) bool { return slices.Contains(st.request.Names(), "sale") }
 	hasSale := func(a spec.Action) bool { return strings.Contains(a.Run, "SECKILL_SALE") }
