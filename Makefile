@@ -1,11 +1,15 @@
 # The race detector needs a C compiler, which a machine with only Go lacks.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
+# The packages where claims run side by side, and seckilltest, which takes the whole engine through them.
+concurrent = ./internal/traffic/... ./internal/intercept/fault ./internal/intercept/explore/... ./internal/sys/sockets \
+	./internal/target/http ./internal/target/reply ./seckilltest
+
 missing = $(if $(shell command -v $(1)),,@echo "SKIPPED: $(2), because $(1) is not on PATH")
 
 stamp = -ldflags "-X main.checkout=$$(sh scripts/version.sh)"
 
-.PHONY: build install dist image test test-image lint reference fuzz bench
+.PHONY: build install dist image test test-race test-image lint reference fuzz bench
 
 build:
 	go build $(stamp) -o bin/seckill ./cmd/seckill
@@ -23,9 +27,10 @@ image:
 
 # Most tests wait more than they compute, so they run side by side, though not so many that bursts starve each other of CPU.
 # Vetting is left to make lint.
-# The race detector would otherwise hold up the exit of each server's guard for a second.
+# They have no cgo, so that they share what is compiled with the image and the linters.
 test:
-	GORACE=atexit_sleep_ms=0 go test $(RACE) $(TESTFLAGS) -vet=off -p 3 -parallel 6 -count=1 -timeout 30m ./...
+	CGO_ENABLED=0 go test -vet=off -p 3 -parallel 6 -count=1 -timeout 30m ./...
+	$(if $(RACE),go test -race -vet=off -count=1 $(concurrent))
 	$(call missing,redis-server,the tests on real Redis)
 	$(call missing,mongod,the tests on MongoDB)
 	$(call missing,postgres,the tests on PostgreSQL)
@@ -34,6 +39,10 @@ test:
 	$(call missing,kube-apiserver,the Kubernetes Job)
 	$(call missing,chromium,the HTML report in a browser)
 	$(if $(RACE),,@echo "SKIPPED: the race detector; it needs cgo")
+
+# Takes several times as long. The race detector would otherwise hold up the exit of each server's guard for a second.
+test-race:
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 1 -parallel 4 -count=1 -timeout 60m ./...
 
 # Without -trimpath, it reuses what other builds have compiled.
 test-image:
@@ -53,4 +62,4 @@ fuzz:
 	sh scripts/fuzz.sh
 
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m -v -p 1 ./internal/bench ./cmd/seckill
+	go test -run '^$$' -bench . -benchtime 1x -timeout 3h -v -p 1 ./...

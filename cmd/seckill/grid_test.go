@@ -12,7 +12,7 @@ import (
 	"seckill/scenarios"
 )
 
-// eventLoop reads the stock, waits a millisecond and writes, for as many claims at a time as its pool
+// eventLoop reads the stock, waits and writes, for as many claims at a time as its pool
 // allows. Their timers fire together, so its batches fit any stock that the pool divides.
 func eventLoop(pool int) func(testing.TB) handler {
 	type request struct {
@@ -37,7 +37,7 @@ func eventLoop(pool int) func(testing.TB) handler {
 				if batch == nil {
 					continue
 				}
-				time.Sleep(time.Millisecond)
+				time.Sleep(raceWindow)
 				for len(batch) < pool && len(waiting) > 0 {
 					batch = admit(batch, <-waiting)
 				}
@@ -61,7 +61,7 @@ func withCache(onlyOnce bool) func(ask) int {
 	return func(a ask) int {
 		if _, isWarm := a.marks.Load("warm"); !isWarm {
 			stored := a.initialStock()
-			time.Sleep(5 * databaseTrip)
+			time.Sleep(raceWindow)
 			a.locked(func() {
 				if a.first("warm") || !onlyOnce {
 					a.left = stored
@@ -85,7 +85,7 @@ func behindALock(busy int, decide func(ask) int) func(ask) int {
 			return busy
 		}
 		defer a.marks.Delete(a.user)
-		time.Sleep(5 * databaseTrip)
+		time.Sleep(raceWindow)
 		return decide(a)
 	}
 }
@@ -164,6 +164,7 @@ func TestEachServiceGetsItsVerdictInOneTry(t *testing.T) {
 // BenchmarkVerdicts allows a correct service one inconclusive run in twenty, and nothing else that is wrong.
 func BenchmarkVerdicts(b *testing.B) {
 	const runs = 20
+	raceWindow = time.Millisecond
 	for _, name := range slices.Sorted(maps.Keys(grid)) {
 		for _, load := range slices.Sorted(maps.Keys(loads)) {
 			b.Run(fmt.Sprint(name, ", ", load), func(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	_ "time/tzdata" // the image has no other time zones
 
 	"github.com/spf13/cobra"
 

@@ -24,6 +24,9 @@ import (
 
 const databaseTrip = 2 * time.Millisecond
 
+// raceWindow is between a racy check and its write. It is wide, since other tests keep the machine busy.
+var raceWindow = 30 * time.Millisecond
+
 // stall is the state of one sale.
 type stall struct {
 	mu      sync.Mutex
@@ -84,7 +87,7 @@ func (a ask) ignoringTheLimit() int { return a.decide(-1<<30, a.quantity) }
 func (a ask) racily() (status int) {
 	a.locked(func() { status = a.check(a.quantity, a.quantity) })
 	if status == http.StatusOK {
-		time.Sleep(databaseTrip)
+		time.Sleep(raceWindow)
 		a.locked(a.write)
 	}
 	return status

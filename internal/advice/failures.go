@@ -20,7 +20,7 @@ func (s subject) commonestFailure() string {
 	if groups := s.Meter.Errors(); len(groups) > 0 {
 		most = groups[0].Count
 		if groups[0].Diagnosed { // a driver's causes give no advice, and are listed beside the reason
-			cause = "most often " + groups[0].Cause
+			cause, most = "most often "+groups[0].Cause, 2*most // those claims have replies too, which say less
 		}
 	}
 

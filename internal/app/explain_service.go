@@ -114,7 +114,7 @@ func searchInTurns(ctx context.Context, sales []*tinySale, spent *budget) (lesso
 				if s.search.HasEndedAtBreak() || interrupted {
 					l := s.lessonOf(ctx, s.search.Summary(interrupted))
 					l.Partial = ctx.Err() != nil
-					return []*lesson.Lesson{l}, nil
+					return []*lesson.Lesson{l}, nil //nolint:nilerr // The lesson says that it was interrupted.
 				}
 			}
 		}

@@ -41,7 +41,7 @@ func (kinds replyKinds) of(r *load.Reply) *replyKind {
 func (kinds replyKinds) add(outcome scenarios.Outcome, r *load.Reply) {
 	k := kinds.of(r)
 	k.Counts[outcome]++
-	if r.Sampled && len(k.Samples) < mostSamples {
+	if r.Sampled && len(k.Samples) < mostSamples || len(k.Samples) == 0 && r.Text != "" { // the samples may all have been polls
 		k.Samples, k.masked = append(k.Samples, r.Text), false
 	}
 }

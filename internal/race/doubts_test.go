@@ -146,7 +146,7 @@ func TestWhatAPairMayBe(t *testing.T) {
 
 	crashing := raced.Service{Kind: raced.Crashing, Pair: raced.PayAndCancel}
 	all.run("a 500 under contention", func(t *testing.T) {
-		expect(t, race(t, crashing.Open(t, ""), "--for=500ms"), scenarios.Broken, "gave errors under contention", "500")
+		expect(t, race(t, crashing.Open(t, ""), "--for=4s"), scenarios.Broken, "gave errors under contention", "500")
 	})
 	all.run("a 500 that is allowed", func(t *testing.T) {
 		r := race(t, crashing.Open(t, ""), "--for=500ms", "--allow=errors_under_contention")

@@ -75,7 +75,8 @@ func TestEachRequestArrivesWholeAndOnceAtASlowReader(t *testing.T) {
 func TestATimeOutEndsTheWaitForAReplyAndForRoomToWrite(t *testing.T) {
 	for _, request := range [][]byte{[]byte("small"), large} {
 		client, _ := pair(t)
-		must(t, client.SetDeadline(time.Now().Add(300*time.Millisecond)))
+		client.held = make([]byte, len(request)) // so that little time passes before the first write
+		must(t, client.SetDeadline(time.Now().Add(time.Second)))
 		if _, err := ask(client, request); !errors.Is(err, os.ErrDeadlineExceeded) || client.Written() == 0 || client.Written() == len(large) {
 			t.Errorf("%v, with %d of %d bytes written", err, client.Written(), len(request))
 		}

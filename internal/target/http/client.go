@@ -150,13 +150,13 @@ func (conn *connection) stillOpen() bool {
 // filler appends a request to a buffer.
 type filler func(buffer []byte) []byte
 
-// do sends one request, together with those of its rivals, which may be nil. The reply is valid only during the call of read.
-func (c *client) do(ctx context.Context, t *request.Template, fill filler, rivals *load.Rivals, read func(reply.Reply)) error {
+// do sends one request, together with those of its rivals unless rival is nil. The reply is valid only during the call of read.
+func (c *client) do(ctx context.Context, t *request.Template, fill filler, rival *load.Rival, read func(reply.Reply)) error {
 	conn, err := c.take(ctx)
 	if err != nil {
 		return unsent{err}
 	}
-	answer, err := conn.exchange(ctx, t, fill, rivals)
+	answer, err := conn.exchange(ctx, t, fill, rival)
 	if err == nil {
 		read(answer)
 	}
@@ -169,7 +169,7 @@ func (c *client) do(ctx context.Context, t *request.Template, fill filler, rival
 	return nil
 }
 
-func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, rivals *load.Rivals) (reply.Reply, error) {
+func (conn *connection) exchange(ctx context.Context, t *request.Template, fill filler, rival *load.Rival) (reply.Reply, error) {
 	if deadline, _ := ctx.Deadline(); !deadline.Equal(conn.deadline) {
 		conn.deadline = deadline
 		_ = conn.SetDeadline(deadline) // on a closed connection, the write fails too
@@ -177,9 +177,9 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, fill 
 
 	conn.request = fill(conn.request)
 	// The quick way is for a server that has shown that it keeps its connections.
-	conn.socket.Begin(rivals == nil && conn.replies > 1)
+	conn.socket.Begin(rival == nil && conn.replies > 1)
 	conn.response.SkipBody = t.Head
-	err := conn.writeRequest(rivals)
+	err := conn.writeRequest(rival)
 	if err == nil {
 		err = conn.readResponse()
 	}
@@ -192,14 +192,14 @@ func (conn *connection) exchange(ctx context.Context, t *request.Template, fill 
 	return conn.decode(now())
 }
 
-func (conn *connection) writeRequest(rivals *load.Rivals) (err error) {
-	if rivals == nil {
+func (conn *connection) writeRequest(rival *load.Rival) (err error) {
+	if rival == nil {
 		_, err = conn.Write(conn.request)
 		return err
 	}
 	last := len(conn.request) - 1
 	if _, err = conn.Write(conn.request[:last]); err == nil {
-		rivals.Finish(func() { _, err = conn.Write(conn.request[last:]) })
+		rival.Finish(func() { _, err = conn.Write(conn.request[last:]) })
 	}
 	return err
 }

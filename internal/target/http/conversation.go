@@ -85,12 +85,12 @@ func (t *conversation) send(ctx context.Context, name string, template *request.
 	if t.show != nil {
 		sent = template.Fill(nil, t.value, cookies...)
 	}
-	var rivals *load.Rivals
+	var rival *load.Rival
 	if name == "claim" {
-		rivals = load.RivalsOf(ctx)
+		rival = load.RivalOf(ctx)
 	}
 	fill := func(buffer []byte) []byte { return template.Fill(buffer, t.value, cookies...) }
-	err = t.pools[template.Origin].do(ctx, template, fill, rivals, func(r reply.Reply) {
+	err = t.pools[template.Origin].do(ctx, template, fill, rival, func(r reply.Reply) {
 		t.noteAnswer(r.Arrived)
 		if t.browser != nil {
 			t.browser.accept(t.at, r)

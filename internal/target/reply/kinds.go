@@ -37,7 +37,7 @@ type knowledge struct {
 }
 
 type kind struct {
-	shared  load.Reply
+	shared  atomic.Pointer[load.Reply] // has the text of its first sample, once there is one
 	samples atomic.Int32
 
 	head      digest // of all but the body
@@ -49,11 +49,15 @@ type kind struct {
 func (s *Sorter) Sort(r Reply, meaning Reading, headers []string, hide func(string) string) *load.Reply {
 	k := s.kindOf(r, meaning, headers)
 	if k.samples.Load() >= samplesOfEach {
-		return &k.shared
+		return k.shared.Load()
 	}
-	k.samples.Add(1)
-	sample := k.shared
-	sample.Text, sample.Sampled = withTellingPart(hide(r.Shown(headers)), sample.Marks, hide), true
+	shared := *k.shared.Load()
+	shared.Text = withTellingPart(hide(r.Shown(headers)), shared.Marks, hide)
+	if k.samples.Add(1) == 1 {
+		k.shared.Store(&shared)
+	}
+	sample := shared
+	sample.Sampled = true
 	return &sample
 }
 
@@ -128,7 +132,8 @@ func (s *Sorter) learnKind(r Reply, meaning Reading, headers []string) *kind {
 		return k
 	}
 
-	k := &kind{head: head, shared: load.Reply{Status: r.Status, Kind: id.short(), Marks: full.marks, AlsoMet: meaning.AlsoMet}}
+	k := &kind{head: head}
+	k.shared.Store(&load.Reply{Status: r.Status, Kind: id.short(), Marks: full.marks, AlsoMet: meaning.AlsoMet})
 	next := &knowledge{kinds: maps.Clone(known.kinds), data: maps.Clone(known.data), common: known.common}
 	next.kinds[id] = k
 	s.countValues(full.values, next.data)

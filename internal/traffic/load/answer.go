@@ -41,7 +41,7 @@ func (a *Answer) Ended(c scenarios.Claim) Ended {
 type Reply struct {
 	Status int    // 0 from a script
 	Text   string // its start, with secrets masked
-	// Sampled is false once enough replies of its kind have been shown. It then has no Text.
+	// Sampled is false once enough replies of its kind have been shown. Its Text is then the first one's.
 	Sampled bool
 
 	// Kind is the same for replies that differ only in data. Marks is what they all meet.

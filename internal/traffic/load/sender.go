@@ -22,7 +22,7 @@ type sender struct {
 	zero time.Time // of the claims' clock
 	// A wave's first claims pass the gate. Those with steps meet again after them, so that the claims themselves collide.
 	gate, gateAfterSteps *gate
-	rivals               *Rivals // nil unless they are
+	rivals               *rivals // nil unless they are
 
 	canceller      canceller
 	deadlines      deadlines
@@ -92,7 +92,9 @@ func (s *sender) sendOwn(a *arrival, send Func) (*Ended, error) {
 	if s.Faults == nil {
 		ctx := s.deadlines.at(s.zero.Add(sent))
 		if a.isFirst && s.rivals != nil {
-			ctx = context.WithValue(ctx, rivalsKey{}, s.rivals)
+			rival := &Rival{all: s.rivals}
+			defer rival.join(func() {})
+			ctx = context.WithValue(ctx, rivalsKey{}, rival)
 		}
 		answer, err = send(ctx, a.Claim.Claim)
 		answer.Outcome = unknownUnlessFailed(answer.Outcome, err)
