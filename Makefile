@@ -21,7 +21,7 @@ install:
 dist:
 	sh scripts/dist.sh
 
-# IMAGE, ARCH, ENGINE and CA_FILE are described in docs/workers.md.
+# IMAGE, ARCH, ENGINE and CA_FILE are described in docs/load.md.
 image:
 	sh scripts/image.sh
 

@@ -74,11 +74,11 @@ func TestTheJSONHasTheFieldsOfTheDocs(t *testing.T) {
 		page, heading string
 		object        reflect.Type
 	}{
-		{"json.md", "# The JSON report", reflect.TypeFor[report.Report]()},
+		{"json.md", "## The JSON report", reflect.TypeFor[report.Report]()},
 		{"json.md", "## A result", reflect.TypeFor[report.Result]()},
 		{"json.md", "## A round's timeline", reflect.TypeFor[report.Round]()},
-		{"race.md", "## JSON", reflect.TypeFor[report.Pair]()},
-		{"explain.md", "## JSON", reflect.TypeFor[lesson.Lesson]()},
+		{"json.md", "## A race", reflect.TypeFor[report.Pair]()},
+		{"json.md", "## An explanation", reflect.TypeFor[lesson.Lesson]()},
 	} {
 		_, section, _ := strings.Cut(readFile(t, "../docs/"+c.page), c.heading)
 		section, _, _ = strings.Cut(section, "\n## ")
