@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // class is what a name says of the value that it stands for.
@@ -170,7 +171,16 @@ func looksRandom(word string) bool {
 func isJumbled(word string) bool {
 	runs := runOfAKind.FindAllString(word, -1)
 	length := len(strings.Join(runs, ""))
-	return length >= 20 && length < 3*len(runs) && word != strings.ToLower(word) && word != strings.ToUpper(word)
+	capitals := len(word) - len(strings.Map(dropCapital, word))
+	isMixed := length < 3*len(runs) || length < 4*len(runs) && length < 3*capitals
+	return length >= 20 && isMixed && word != strings.ToLower(word) && word != strings.ToUpper(word)
+}
+
+func dropCapital(r rune) rune {
+	if unicode.IsUpper(r) {
+		return -1
+	}
+	return r
 }
 
 var cardDigits = regexp.MustCompile(`^[2-6]\d{14,15}$`)

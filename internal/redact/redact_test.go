@@ -82,11 +82,11 @@ func TestInOwnTextWhatLooksRandomIsAKey(t *testing.T) {
 }
 
 func TestKeysOfEachAlphabetAreFound(t *testing.T) {
-	random := rand.NewChaCha8([32]byte{})
 	for name, encode := range map[string]func([]byte) string{
 		"hex": hex.EncodeToString, "base32": base32.StdEncoding.EncodeToString, "base64": base64.RawURLEncoding.EncodeToString,
 	} {
-		for range 1000 {
+		random := rand.NewChaCha8([32]byte{})
+		for range 3000 {
 			bytes := make([]byte, 20)
 			_, _ = random.Read(bytes)
 			if url := "http://shop.test/" + encode(bytes) + "/buy"; !redact.HasSecret(url) {

@@ -104,10 +104,12 @@ func FreePort(tb testing.TB) string {
 	ownStart := int64(os.Getpid()) * 499 // far from that of another package's tests
 	for range ports {
 		port := strconv.FormatInt(firstPort+(ownStart+portsGiven.Add(1))%ports, 10)
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
-			must(tb, listener.Close())
+		// A listener would not do: a child that another test is starting could keep it open for a moment.
+		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+		if err != nil {
 			return port
 		}
+		must(tb, conn.Close())
 	}
 	tb.Fatal("no port is free")
 	return ""
