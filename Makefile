@@ -52,8 +52,8 @@ test-image:
 reference:
 	go test ./cmd/seckill -run '^TestTheReferenceIsCurrent$$' -count=1 -update-reference
 
-# The linters include go vet's.
 lint:
+	go vet ./...
 	golangci-lint run ./...
 	actionlint examples/github-actions.yml
 

@@ -14,7 +14,8 @@ import (
 	"seckill/internal/testenv"
 )
 
-// Two claims of the Node service must take under 10 s, and come to the same in 10 runs of 10.
+// Two claims of the Node service must take under 10 s, and show the same ordering in 10 runs of 10.
+// How many a safe way tries is the server's choice, where it picks who wakes or who loses a deadlock.
 func BenchmarkExplainingAService(b *testing.B) {
 	testenv.Need(b, "curl")
 	binary, dir := build(b), testenv.NodeService(b)
@@ -39,7 +40,11 @@ func BenchmarkExplainingAService(b *testing.B) {
 				if err := json.Unmarshal(printed, &l); err != nil || l.IsBroken() != slices.Contains(racy, way) {
 					b.Fatalf("%s %s: %v\n%s", scheme, way, err, printed)
 				}
-				results[fmt.Sprint(l.Headline, l.Shown.Order)]++
+				shown := "held"
+				if l.IsBroken() {
+					shown = fmt.Sprint(l.Shown.Order)
+				}
+				results[shown]++
 			}
 			b.Logf("%-9s %-13s at most %4.1f s: %v", scheme, way, slowest.Seconds(), results)
 			if len(results) > 1 || slowest > 10*time.Second {

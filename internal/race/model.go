@@ -101,6 +101,7 @@ func (m *model) meaningOf(t turn) (is meaning) {
 			}
 		}
 	}
+	is.no = is.no || is.yes && t.Status >= http.StatusBadRequest // a refusal need not always leave its trace, such as a count of attempts
 	return is
 }
 

@@ -82,7 +82,7 @@ func (f *Filter) findNoisyColumns(repeats [][]Sample) {
 		switch {
 		case isNamedAsID(column):
 			f.words[column] = map[string]bool{}
-		case column.Cells > 1 && !f.isNoisy(column):
+		case (column.Cells > 1 || sequenceName.MatchString(column.Path)) && !f.isNoisy(column):
 			f.MayBeIDs = append(f.MayBeIDs, column.Name())
 		}
 	}

@@ -12,6 +12,9 @@ import (
 
 var idName = regexp.MustCompile(`([._-](id|ID|pk)|[a-z](Id|ID))$`)
 
+// sequenceName is of a field that may be a sequence, or a figure.
+var sequenceName = regexp.MustCompile(`(?i)(number|num|nr|no|seq|sequence|serial|invoice|receipt|ref|reference|key)$`)
+
 func isNamedAsID(c Column) bool { return idName.MatchString(c.Path) }
 
 // numberings returns the columns that behave as a sequence does: new rows bring whole numbers that follow
