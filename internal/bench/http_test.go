@@ -65,7 +65,7 @@ func workloads(b *testing.B, plain, secure string) []workload {
 func (w workload) seckill(b *testing.B, binary, shop, load string) report.Result {
 	b.Helper()
 	flags := []string{"--url=" + w.url + "?user={{user}}", "--setup=curl -s " + shop + "/reset", "--audit=curl -s " + shop + "/audit"}
-	return held(b, binary, "--scenario=combined --stock=100 --rounds=1 --c=100 -X GET "+load, append(flags, w.flags...)...)
+	return held(b, binary, "--stock=100 --rounds=1 --c=100 -X GET "+load, append(flags, w.flags...)...)
 }
 
 // peer returns a peer's headers, each after that flag, and its URL.
@@ -94,7 +94,7 @@ func BenchmarkHTTP(b *testing.B) {
 		b.Run(w.name, func(b *testing.B) {
 			headers, url := w.peer("-H")
 			rates := medians(b,
-				side{"seckill", func() float64 { return w.seckill(b, binary, plain, fmt.Sprint("--n=", w.claims)).ClaimsPerSecond }},
+				side{"seckill", func() float64 { return w.seckill(b, binary, plain, fmt.Sprint("--scenario=combined --n=", w.claims)).ClaimsPerSecond }},
 				side{"wrk", func() float64 { return rate(b, "Requests/sec:", "wrk -t 2 -c 100 -d 2s"+headers+url) }},
 				side{"hey", func() float64 { return rate(b, "Requests/sec:", "hey -c 100 -z 2s"+headers+url) }},
 				side{"vegeta", func() float64 { return w.vegeta(b, `"rate":`, "-rate 0 -duration 2s") }})
