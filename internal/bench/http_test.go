@@ -94,7 +94,9 @@ func BenchmarkHTTP(b *testing.B) {
 		b.Run(w.name, func(b *testing.B) {
 			headers, url := w.peer("-H")
 			rates := medians(b,
-				side{"seckill", func() float64 { return w.seckill(b, binary, plain, fmt.Sprint("--scenario=combined --n=", w.claims)).ClaimsPerSecond }},
+				side{"seckill", func() float64 {
+					return w.seckill(b, binary, plain, fmt.Sprint("--scenario=combined --n=", w.claims)).ClaimsPerSecond
+				}},
 				side{"wrk", func() float64 { return rate(b, "Requests/sec:", "wrk -t 2 -c 100 -d 2s"+headers+url) }},
 				side{"hey", func() float64 { return rate(b, "Requests/sec:", "hey -c 100 -z 2s"+headers+url) }},
 				side{"vegeta", func() float64 { return w.vegeta(b, `"rate":`, "-rate 0 -duration 2s") }})

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"seckill/internal/spec"
 	"seckill/scenarios"
 )
@@ -39,8 +41,9 @@ func (l *lot) opening(openers int64) (together, alone []block) {
 		return l.openingOfStock(), nil
 	}
 	hasOtherWinners := usersIn(l.ready) > openers && (!l.HasStock() || l.Of(l.item).EarlyWinners() > openers)
+	var straddlersFirst []block // goes last, so that even two clients begin with one user's clicks
 	if l.HasRange() && openers > 0 {
-		together, alone = l.straddle()
+		straddlersFirst, alone = l.straddle()
 		openers--
 	}
 
@@ -55,7 +58,7 @@ func (l *lot) opening(openers int64) (together, alone []block) {
 		later.role, later.quantity = scenarios.Alone, exactly(l.returnQuantity(openers))
 		together, alone = appendBlock(together, first), appendBlock(alone, later)
 	}
-	together = append(together, l.take(openers-returning, l.Clicks, l.grantable())...)
+	together = slices.Concat(together, l.take(openers-returning, l.Clicks, l.grantable()), straddlersFirst)
 	l.expected = openers * l.MostHeld()
 	return together, alone
 }
