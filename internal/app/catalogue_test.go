@@ -37,8 +37,8 @@ func testCatalogue(t *testing.T, backend scenarios.Backend, server string) {
 		}
 		t.Run(string(e.Scenario)+"/"+e.Name, func(t *testing.T) {
 			args := fmt.Sprintf("--scenario=%s --strategy=%s --backend=%s --c=64 --n=%d --stock=%d %s", e.Scenario, e.Name, backend, claims, stock, server)
-			if e.Expect == scenarios.Racy && e.Scenario.LimitsStock() && backend == scenarios.Redis {
-				args += " --rounds=5" // a race as narrow as one trip to Redis has a single chance in each
+			if e.Expect == scenarios.Racy && e.Scenario.LimitsStock() && !isSQL(e) {
+				args += " --rounds=5" // a narrow race for the first coupon, or the last, has a single chance in each
 			}
 			res := only(t, seckill(t, args))
 			if res.Claims != claims*int64(len(res.Rounds)) || len(res.Errors) > 0 || res.Unhealthy {
