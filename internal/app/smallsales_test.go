@@ -12,8 +12,11 @@ import (
 	"seckill/scenarios"
 )
 
-// trip stands for a round trip to a database, between a check and its write.
+// trip stands for a round trip to a database.
 const trip = 40 * time.Millisecond
+
+// window is between a racy check and its write. Each of these sales has one chance, and a busy machine can stall for longer than a trip.
+const window = 4 * trip
 
 // till is the state of a small service, which all its instances share.
 type till struct {
@@ -64,7 +67,7 @@ func (t *till) atomic(user string, onePerUser bool) (status int) {
 func (t *till) racy(user string, onePerUser bool) (status int) {
 	t.do(func() { status = t.look(user, onePerUser) })
 	if status == http.StatusOK {
-		time.Sleep(trip)
+		time.Sleep(window)
 		t.do(func() { t.write(user) })
 	}
 	return status
@@ -133,7 +136,7 @@ var gridServices = map[string]gridService{
 			if status != http.StatusOK {
 				return status
 			}
-			time.Sleep(trip)
+			time.Sleep(window)
 			return t.atomic(user, false)
 		}},
 	"two instances with a lock each": {scenario: scenarios.Combined, flaw: scenarios.DoubleGrants, instances: 2,
@@ -143,7 +146,7 @@ var gridServices = map[string]gridService{
 				if status != http.StatusOK {
 					return status
 				}
-				time.Sleep(trip)
+				time.Sleep(window)
 				return t.atomic(user, false)
 			})
 		}},
