@@ -73,9 +73,7 @@ func (r *round) fromHere() *burst {
 		return load.Resume{Standing: r.owner.Standing(ctx)}, nil
 	}
 	b.Record = func(claim *load.Ended, err error) {
-		if r.history != nil {
-			r.record(claim.Cancels, claim.Record)
-		}
+		r.record(claim.Cancels, claim.Record)
 		r.watched.Lock()
 		r.log.Add(claim, err)
 		r.watched.Unlock()
@@ -101,7 +99,6 @@ func (s recorded) Send(ctx context.Context) error {
 	r.beginView()
 	err := s.Sender.Send(ctx)
 	r.freezeView()
-
 	return err
 }
 

@@ -134,7 +134,6 @@ func (r *runner) reach(ctx context.Context, job spec.Job) (target.Info, error) {
 
 // runRounds holds a job's sales, up to the first that is cut short.
 func (r *runner) runRounds(ctx context.Context, job spec.Job, facts sale.Facts) *results.Series {
-
 	series, owner := results.NewSeries(facts), &sale.Owner{Target: r.target, Run: r.Run, Job: job}
 	for number := 0; number < r.Rounds && !series.Stopped(); number++ {
 		facts.Sale = target.NewID()

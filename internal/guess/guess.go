@@ -59,7 +59,7 @@ type Doubt struct {
 // Reading is another one of a sale, as a rule the kindest.
 type Reading struct {
 	Doubts []Doubt `json:"doubts"`
-	// Harsher is true if, on the contrary, the usual reading has no violation and this one has.
+	// Harsher is true if, on the contrary, the usual reading has no violation, but counts as grants some replies that say no.
 	Harsher bool `json:"harsher,omitempty"`
 	// Left is the violations that survive them all, and LeftOfItem each item's part in those.
 	Left       map[scenarios.Rule]check.Violation  `json:"left"`

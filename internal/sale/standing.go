@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"seckill/internal/check"
-	"seckill/internal/retry"
 	"seckill/internal/target"
 	"seckill/internal/traffic/plan"
 	"seckill/scenarios"
@@ -64,21 +63,21 @@ func (o *Owner) awaitQueue(ctx context.Context, taken map[string]check.Taken, au
 		}
 		return false
 	}
-
-	began := time.Now()
-	for changed, look := began, firstLook/4; isShort(); look = min(2*look, slowestLook) {
-		if audited == nil || time.Since(changed) >= o.queuePatience() || time.Since(began) > o.Run.Timeout+o.Run.Settle {
-			o.lateness.queueFellShort = true
-			break
+	needed := func() time.Duration {
+		if audited == nil || !isShort() {
+			return 0
 		}
-		if retry.Sleep(ctx, look) != nil {
-			return nil
-		}
-		if next := o.auditedUnits(ctx, taken); !maps.Equal(next, audited) {
-			o.lateness.longestPause = max(o.lateness.longestPause, time.Since(changed))
-			audited, changed = next, time.Now()
-		}
+		return o.queuePatience()
 	}
+	reread := func() (changed bool, err error) {
+		earlier := audited
+		audited = o.auditedUnits(ctx, taken)
+		return !maps.Equal(earlier, audited), nil
+	}
+	if _, err := o.watchStore(ctx, firstLook/4, needed, reread); err != nil {
+		return nil
+	}
+	o.lateness.queueFellShort = o.lateness.queueFellShort || isShort()
 
 	showsNothing := true
 	for item, t := range taken {
@@ -95,7 +94,7 @@ func (o *Owner) awaitQueue(ctx context.Context, taken map[string]check.Taken, au
 func (o *Owner) queuePatience() time.Duration {
 	whole := max(min(QuietFor, o.Run.Timeout), o.Run.Settle)
 	if o.lateness.queueFellShort {
-		return min(max(2*o.lateness.longestPause, leastQuiet), whole)
+		return min(o.lateness.hurriedQuiet(), whole)
 	}
 	return whole
 }

@@ -35,42 +35,68 @@ type lateness struct {
 	inVain []scenarios.Rule
 }
 
+// hurriedQuiet is enough for a store that has had the whole wait once.
+func (l lateness) hurriedQuiet() time.Duration { return max(2*l.longestPause, leastQuiet) }
+
 // awaitLateWrites reads the store again and again, if it disagrees with the replies or if claims were queued.
 // It stops when the two agree, or when the store has been quiet for long enough.
 func (o *Owner) awaitLateWrites(ctx context.Context, read func() error) error {
 	if !o.Session.MayWriteLate {
 		return nil
 	}
+	reread := func() (changed bool, err error) {
+		audit, inspected := o.Log.Audit, o.Log.Inspected
+		err = read()
+		return !reflect.DeepEqual(audit, o.Log.Audit) || !reflect.DeepEqual(inspected, o.Log.Inspected), err
+	}
+	ending, err := o.watchStore(ctx, firstLook, o.quietNeeded, reread)
+	switch ending {
+	case storeCameToRest:
+		o.noteWholeWait()
+	case storeKeptChanging:
+		o.Log.Failure = o.Run.Names.Sprintf("the audit was still changing after %v; raise {timeout}", o.Run.Timeout)
+		o.distrustStore(o.Log.Failure)
+	case watchInterrupted:
+		o.distrustStore("the run was interrupted while the audit was waiting for late writes")
+	case watchEnded:
+	}
+	return err
+}
+
+// watchEnding is why a store is no longer read.
+type watchEnding int
+
+const (
+	watchEnded watchEnding = iota // no quiet is needed any more, or the store could not be read
+	storeCameToRest
+	storeKeptChanging // for longer than the time-out
+	watchInterrupted
+)
+
+// watchStore rereads the store, at first after the given pause, until it has not changed for as long as is needed.
+func (o *Owner) watchStore(ctx context.Context, pause time.Duration, needed func() time.Duration, reread func() (changed bool, err error)) (watchEnding, error) {
 	began := time.Now()
-	changed, look := began, firstLook
-	for {
-		quiet := o.quietNeeded()
-		if quiet == 0 {
-			return nil
-		}
-		if time.Since(changed) >= quiet {
-			o.noteWholeWait()
-			return nil
+	for lastChange := began; ; pause = min(2*pause, slowestLook) {
+		quiet := needed()
+		switch {
+		case quiet == 0:
+			return watchEnded, nil
+		case lastChange.Sub(began) > o.Run.Timeout:
+			return storeKeptChanging, nil
+		case time.Since(lastChange) >= quiet:
+			return storeCameToRest, nil
 		}
 
-		audit, inspected := o.Log.Audit, o.Log.Inspected
-		if err := retry.Sleep(ctx, min(look, quiet-time.Since(changed))); err != nil {
-			o.distrustStore("the run was interrupted while the audit was waiting for late writes")
-			return load.ErrInterrupted
+		if err := retry.Sleep(ctx, min(pause, quiet-time.Since(lastChange))); err != nil {
+			return watchInterrupted, load.ErrInterrupted
 		}
-		if err := read(); err != nil {
-			return err
+		changed, err := reread()
+		if err != nil {
+			return watchEnded, err
 		}
-		look = min(2*look, slowestLook)
-		if reflect.DeepEqual(audit, o.Log.Audit) && reflect.DeepEqual(inspected, o.Log.Inspected) {
-			continue
-		}
-		o.lateness.longestPause = max(o.lateness.longestPause, time.Since(changed))
-		changed = time.Now()
-		if changed.Sub(began) > o.Run.Timeout && o.quietNeeded() > 0 {
-			o.Log.Failure = o.Run.Names.Sprintf("the audit was still changing after %v; raise {timeout}", o.Run.Timeout)
-			o.distrustStore(o.Log.Failure)
-			return nil
+		if changed {
+			o.lateness.longestPause = max(o.lateness.longestPause, time.Since(lastChange))
+			lastChange = time.Now()
 		}
 	}
 }
@@ -85,7 +111,7 @@ func (o *Owner) quietNeeded() time.Duration {
 	case !isQueued:
 		return 0
 	case o.Hurried && o.lateness.waited:
-		return min(max(2*o.lateness.longestPause, leastQuiet), whole)
+		return min(o.lateness.hurriedQuiet(), whole)
 	}
 	return whole
 }

@@ -35,7 +35,7 @@ func (s *service) compileCancel() (*cancelStep, error) {
 
 // read says what a cancel's reply means. One that is not done, and not plainly turned down, may yet take effect.
 func (c *cancelStep) read(r reply.Reply) scenarios.Outcome {
-	doneByDefault := c.done == nil && r.Status/100 == 2 && r.Status != nethttp.StatusAccepted && !r.SaysNo()
+	doneByDefault := c.done == nil && r.Status/100 == 2 && r.Status != nethttp.StatusAccepted && !r.Said().SaysNo()
 	switch {
 	case doneByDefault || r.MeetsAny(c.done):
 		return scenarios.Granted

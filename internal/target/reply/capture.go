@@ -17,8 +17,7 @@ type Capture struct {
 	// Cookie is the name of a cookie. Its value is in the user's jar, and not for In to find.
 	Cookie string
 
-	field   Field
-	pattern *regexp.Regexp
+	field Field
 }
 
 var captureSyntax = regexp.MustCompile(`(?s)^\s*([\w -]+?)\s*[:=]\s*(.+?)\s*$`)
@@ -32,16 +31,11 @@ func ParseCapture(text string) (c Capture, err error) {
 	}
 	c.Name, c.Source = parts[1], parts[2]
 
-	lower := strings.ToLower(c.Source)
-	known := true
-	switch {
-	case strings.HasPrefix(lower, "regex:"):
-		c.pattern, err = regexp.Compile(c.Source[len("regex:"):])
-	case strings.HasPrefix(lower, "cookie."):
-		c.Cookie = c.Source[len("cookie."):]
-		known = c.Cookie != ""
-	default:
-		c.field, known = ParseField(c.Source)
+	var known bool
+	if kind, name, _ := strings.Cut(c.Source, "."); strings.EqualFold(kind, "cookie") {
+		c.Cookie, known = name, name != ""
+	} else {
+		c.field, known, err = parseSource(c.Source)
 	}
 	switch {
 	case err != nil:
@@ -64,21 +58,15 @@ func InCookie(value string) Captured {
 	return Captured{decoded, value}
 }
 
-// In returns the value, and whether the reply has one. A pattern gives its first group, or else its whole match.
+// In returns the value, and whether the reply has one.
 func (c Capture) In(r Reply) (Captured, bool) {
-	if c.pattern == nil {
+	if c.field.pattern == nil {
 		value, found := c.field.ID(r)
 		return Captured{value, value}, found
 	}
-	match := c.pattern.FindSubmatchIndex(r.Body)
-	if len(match) > 2 {
-		match = match[2:]
-	}
-	if match == nil || match[0] == match[1] {
-		return Captured{}, false
-	}
-	value := string(r.Body[match[0]:match[1]])
-	return Captured{r.decodeAt(match[0], value), value}, true
+	start, end := c.field.matchIn(r)
+	value := string(r.Body[start:end])
+	return Captured{r.decodeAt(start, value), value}, value != ""
 }
 
 // entity needs its semicolon, as in an attribute, where the &copy=1 of a URL is only text.

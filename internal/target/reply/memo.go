@@ -54,7 +54,7 @@ func view(body []byte) string { return unsafe.String(unsafe.SliceData(body), len
 func (r Reply) jsonAt(path string) gjson.Result {
 	m := r.Memo
 	if m == nil {
-		m = new(Memo)
+		m = &Memo{checked: true, isJSON: gjson.ValidBytes(r.Body)}
 	}
 	if !m.checked {
 		m.checked, m.isJSON = true, m.checkJSON(view(r.Body))

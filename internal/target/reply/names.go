@@ -23,7 +23,7 @@ type Winners struct {
 	full   atomic.Bool // grants then stays as it is
 }
 
-// Picks takes each grant that is read by default.
+// Picks counts one more grant to the user, and reports whether it is among the few.
 func (w *Winners) Picks(user string) bool {
 	if w.full.Load() {
 		return picks(w.grants[user])

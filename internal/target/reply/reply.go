@@ -96,12 +96,19 @@ func ParseField(text string) (Field, bool) {
 
 // ParseID is ParseField for a value that names something, which may also be found by "regex:PATTERN".
 func ParseID(text string) (Field, bool) {
-	source, isPattern := strings.CutPrefix(text, "regex:")
-	if !isPattern {
-		return ParseField(text)
+	f, known, err := parseSource(text)
+	return f, known && err == nil
+}
+
+// parseSource fails for a pattern that does not compile.
+func parseSource(text string) (f Field, known bool, err error) {
+	kind, source, _ := strings.Cut(text, ":")
+	if !strings.EqualFold(kind, "regex") || source == "" {
+		f, known = ParseField(text)
+		return f, known, nil
 	}
 	pattern, err := regexp.Compile(source)
-	return Field{name: text, pattern: pattern}, err == nil
+	return Field{name: text, pattern: pattern}, true, err
 }
 
 func (f Field) String() string { return f.name }
@@ -121,12 +128,9 @@ func (f Field) in(r Reply) (value, bool) {
 	case f.header != "":
 		text := r.HeaderText(f.header)
 		return value{text: text}, text != ""
-	case f.pattern != nil: // its first group, or else its whole match
-		match := f.pattern.FindSubmatch(r.Body)
-		if match == nil {
-			return value{}, false
-		}
-		return value{text: view(match[min(1, len(match)-1)])}, true
+	case f.pattern != nil:
+		start, end := f.matchIn(r)
+		return value{text: view(r.Body[start:end])}, start < end
 	case f.path == "":
 		return value{text: view(r.Text())}, true
 	}
@@ -136,6 +140,18 @@ func (f Field) in(r Reply) (value, bool) {
 		return value{text: found.Str}, true
 	}
 	return value{text: strings.TrimSpace(found.Raw), isNumber: found.Type == gjson.Number}, found.Exists()
+}
+
+// matchIn returns the place in the body of the pattern's first group, or else of its whole match. Without one, the place is empty.
+func (f Field) matchIn(r Reply) (start, end int) {
+	match := f.pattern.FindSubmatchIndex(r.Body)
+	if len(match) > 2 {
+		match = match[2:]
+	}
+	if match == nil || match[0] < 0 {
+		return 0, 0
+	}
+	return match[0], match[1]
 }
 
 // HeaderText joins a header's values. It is empty if the reply has none.

@@ -74,7 +74,8 @@ func (r *Rules) Answer(reply Reply, meaning Reading, hide func(string) string) l
 	answer.Reply = r.sorter.Sort(reply, meaning, r.headers, hide)
 	if !meaning.Given && r.source == Service {
 		answer.Kind = answer.Reply.Kind
-		if answer.Outcome == scenarios.AlreadyClaimed && answer.Reply.Has(load.Busy) { // a 409 that says to try again
+		// A 409 that says to try again is shed. Its kind knows that already, while Read would have to search each body.
+		if answer.Outcome == scenarios.AlreadyClaimed && answer.Reply.Has(load.Busy) {
 			answer.Outcome = scenarios.Shed
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"seckill/internal/traffic/load"
 )
 
-// What the fields of a reply usually mean. No outcome rests on this: it only finds the other ways to read a sale.
+// What the fields of a reply usually mean. This finds the other ways to read a sale. It decides an outcome
+// only where that accuses nobody: a 409 that is busy, a cancel that is turned down, and a grant of no units.
 
 var (
 	codeKeys    = []string{"code", "errcode", "errorcode", "errno", "ret", "retcode", "rc", "resultcode", "returncode", "statuscode", "status", "result"}
@@ -103,9 +104,9 @@ func senseOfText(key, text string) load.Sense {
 	return load.Neutral
 }
 
-// SaysNo reports whether a reply's body plainly turns its request down, whatever its status.
-func (r Reply) SaysNo() bool {
+// Said is what a reply's body says, whatever its status. It is too slow for every claim.
+func (r Reply) Said() *load.Reply {
 	o := outline{explains: true}
 	o.ofBody(r, Reading{})
-	return (&load.Reply{Marks: o.marks}).SaysNo()
+	return &load.Reply{Marks: o.marks}
 }

@@ -33,9 +33,7 @@ func (f Field) Units(r Reply, asked int64) (int64, error) {
 
 // OfNothing is what a reply means that gave no units. It is the refusal, unless it says that it has not decided.
 func (r Reply) OfNothing(refusal scenarios.Outcome) Reading {
-	o := outline{explains: true}
-	o.ofBody(r, Reading{})
-	switch said := (&load.Reply{Marks: o.marks}); {
+	switch said := r.Said(); {
 	case r.Status == http.StatusAccepted || said.Has(load.Waiting):
 		return Reading{}
 	case said.Has(load.Busy):
