@@ -144,6 +144,59 @@ func TestWhatAPairMayBe(t *testing.T) {
 		expect(t, race(t, s.open(t, takeTwice+observed), "--for=300ms"), scenarios.Inconclusive, "rule out chance")
 	})
 
+	for _, replies := range [][2]string{{`{"success": true}`, `{"success": false}`}, {`{"code": 0}`, `{"code": 1002}`}} {
+		all.run("a refusal that is counted only when the lock is free: "+replies[1], func(t *testing.T) {
+			s := newTicket()
+			var busy sync.Mutex
+			var attempts sync.Map
+			s.routes["/take"] = func(w http.ResponseWriter, r *http.Request) {
+				if !busy.TryLock() {
+					_, _ = io.WriteString(w, replies[1])
+					return
+				}
+				defer busy.Unlock()
+				time.Sleep(10 * time.Millisecond)
+				if _, isTaken := attempts.LoadOrStore(r.FormValue("sale"), 1); isTaken {
+					attempts.Store(r.FormValue("sale"), 2)
+					_, _ = io.WriteString(w, replies[1])
+					return
+				}
+				_, _ = io.WriteString(w, replies[0])
+			}
+			s.routes["/state"] = func(w http.ResponseWriter, r *http.Request) {
+				n, _ := attempts.Load(r.FormValue("sale"))
+				_, _ = fmt.Fprintf(w, `{"attempts": "%v"}`, n)
+			}
+			expect(t, race(t, s.open(t, takeTwice+observed), "--for=500ms"), scenarios.Held)
+		})
+	}
+
+	all.run("a gap in a restarted sequence with an unusual name", func(t *testing.T) {
+		s := newTicket()
+		take := s.routes["/take"]
+		var inFlight atomic.Int64
+		var overlapped sync.Map // the sales in which a transaction was rolled back
+		s.routes["/take"] = func(w http.ResponseWriter, r *http.Request) {
+			if inFlight.Add(1) > 1 {
+				overlapped.Store(r.FormValue("sale"), true)
+			}
+			defer inFlight.Add(-1)
+			take(w, r)
+		}
+		s.routes["/state"] = func(w http.ResponseWriter, r *http.Request) {
+			_, hasGap := overlapped.Load(r.FormValue("sale"))
+			switch {
+			case s.holder(r) == "":
+				_, _ = io.WriteString(w, `[]`)
+			case hasGap:
+				_, _ = io.WriteString(w, `[{"folio": 2, "status": "taken"}]`)
+			default:
+				_, _ = io.WriteString(w, `[{"folio": 1, "status": "taken"}]`)
+			}
+		}
+		expect(t, race(t, s.open(t, takeTwice+observed), "--for=500ms"), scenarios.Inconclusive, "--ignore", "folio")
+	})
+
 	crashing := raced.Service{Kind: raced.Crashing, Pair: raced.PayAndCancel}
 	all.run("a 500 under contention", func(t *testing.T) {
 		expect(t, race(t, crashing.Open(t, ""), "--for=4s"), scenarios.Broken, "gave errors under contention", "500")

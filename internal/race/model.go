@@ -7,6 +7,8 @@ import (
 
 	"seckill/internal/race/state"
 	"seckill/internal/spec"
+	"seckill/internal/target/reply"
+	"seckill/internal/traffic/load"
 )
 
 // model is what the serial runs allow.
@@ -93,17 +95,32 @@ func (m *model) meaningOf(t turn) (is meaning) {
 	if t.err != nil || m.participants[t.side].Wait > 0 {
 		return meaning{yes: true, no: true}
 	}
-	reply := m.replyOf(t)
+	said := m.replyOf(t)
 	for _, o := range m.outcomes {
 		for _, side := range o.sides {
-			if m.speaker(side) == m.speaker(t.side) && maps.Equal(o.replies[side], reply) {
+			if m.speaker(side) == m.speaker(t.side) && maps.Equal(o.replies[side], said) {
 				is.yes, is.no = is.yes || o.changed[side], is.no || !o.changed[side]
 			}
 		}
 	}
-	is.no = is.no || is.yes && t.Status >= http.StatusBadRequest // a refusal need not always leave its trace, such as a count of attempts
+	is.no = is.no || is.yes && m.isRefusal(t) // a refusal need not always leave its trace, such as a count of attempts
 	return is
 }
+
+// isRefusal is true of an error status, and of a body that says no where the participant alone says something else.
+func (m *model) isRefusal(t turn) bool {
+	if t.Status >= http.StatusBadRequest {
+		return true
+	}
+	alone := m.outcomes[m.orders+m.speaker(t.side)].example.turns[0]
+	if maps.Equal(m.replyOf(t), m.replyOf(alone)) {
+		return false
+	}
+	said := t.said()
+	return said.SaysNo() || said.Has(load.Code) && alone.said().Has(load.Yes)
+}
+
+func (t turn) said() *load.Reply { return reply.Reply{Status: t.Status, Body: []byte(t.Body)}.Said() }
 
 func (is meaning) fits(changed bool) bool { return is.yes == is.no || is.yes == changed }
 

@@ -78,12 +78,12 @@ func (f *Filter) findNoisyColumns(repeats [][]Sample) {
 			}
 		}
 	}
-	for _, column := range numberings(repeats) {
+	for _, n := range numberings(repeats) {
 		switch {
-		case isNamedAsID(column):
-			f.words[column] = map[string]bool{}
-		case (column.Cells > 1 || sequenceName.MatchString(column.Path)) && !f.isNoisy(column):
-			f.MayBeIDs = append(f.MayBeIDs, column.Name())
+		case isNamedAsID(n.Column):
+			f.words[n.Column] = map[string]bool{}
+		case n.mayBeID() && !f.isNoisy(n.Column):
+			f.MayBeIDs = append(f.MayBeIDs, n.Name())
 		}
 	}
 	slices.Sort(f.MayBeIDs)

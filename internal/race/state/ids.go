@@ -15,11 +15,25 @@ var idName = regexp.MustCompile(`([._-](id|ID|pk)|[a-z](Id|ID))$`)
 // sequenceName is of a field that may be a sequence, or a figure.
 var sequenceName = regexp.MustCompile(`(?i)(number|num|nr|no|seq|sequence|serial|invoice|receipt|ref|reference|key)$`)
 
+// figureName is of a field that counts something, although it may begin at 1 as a sequence does.
+var figureName = regexp.MustCompile(`(?i)(amount|balance|count|lines|items|price|qty|quantity|stock|sum|total|units)$`)
+
+// numbering is a column that behaves as a sequence does, with its lowest number.
+type numbering struct {
+	Column
+	first int64
+}
+
+// mayBeID is for a column that is not named as one. A cell of a line has no name at all.
+func (n numbering) mayBeID() bool {
+	return n.Cells > 1 || sequenceName.MatchString(n.Path) || n.first == 1 && !figureName.MatchString(n.Path)
+}
+
 func isNamedAsID(c Column) bool { return idName.MatchString(c.Path) }
 
 // numberings returns the columns that behave as a sequence does: new rows bring whole numbers that follow
 // on from each other, no two rows share one, and none ever changes.
-func numberings(repeats [][]Sample) (columns []Column) {
+func numberings(repeats [][]Sample) (columns []numbering) {
 	added, ruledOut := map[Column]map[int64]bool{}, map[Column]bool{}
 	for _, sample := range slices.Concat(repeats...) {
 		earlier, later := wholeNumbers(sample.Previous, ruledOut), wholeNumbers(sample.After, ruledOut)
@@ -40,7 +54,7 @@ func numberings(repeats [][]Sample) (columns []Column) {
 	for column, numbers := range added {
 		sorted := slices.Sorted(maps.Keys(numbers))
 		if !ruledOut[column] && len(sorted) > 0 && sorted[len(sorted)-1]-sorted[0] == int64(len(sorted)-1) {
-			columns = append(columns, column)
+			columns = append(columns, numbering{column, sorted[0]})
 		}
 	}
 	return columns
