@@ -23,6 +23,8 @@ func wordDoubt(d guess.Doubt) string {
 	switch d.About {
 	case guess.Queued:
 		return "the replies may only accept a claim. If so, give " + ifSo + ", with --poll-url or --audit; if they are grants, give " + ifNot
+	case guess.Partial:
+		return "some grants seem to give fewer units than were asked for. If so, give " + ifSo + "; if not, give an --audit"
 	case guess.NoGrant:
 		return "only some of the 2xx replies look like grants. If so, give " + ifSo + "; if all are, give " + ifNot
 	case guess.AllNo:

@@ -29,24 +29,11 @@ func (s subject) richNotes() (notes []string) {
 	if found.LikelyLimit > 0 && found.Violations[scenarios.Oversells].Count == 0 {
 		notes = append(notes, s.Sprintf("Most winners hold %d, and none more. If that is what the sale allows, give {limit}=%[1]d.", found.LikelyLimit))
 	}
-	if s.mayGrantInPart() {
-		notes = append(notes, "Each grant counted as all the units that it asked for. If the service may give fewer, "+
-			"name the field that says how many, as in --granted-units=json.paid.")
-	}
 	if each := s.likelyQuantity(); each > 0 {
 		notes = append(notes, s.Sprintf("The counts are as if each grant took %d units. If it does, give {quantity}=%[1]d, "+
 			"and put {{quantity}} where the claim has that number.", each))
 	}
 	return notes
-}
-
-// mayGrantInPart is true if the replies add up to too much, and no audit bears that out.
-func (s subject) mayGrantInPart() bool {
-	found := s.Found.Violations
-	lost, audited := found[scenarios.LostGrants]
-	isTooMuch := found[scenarios.Oversells].Count+found[scenarios.DoubleGrants].Count > 0
-	hasReplies := s.res.Backend == scenarios.HTTP && len(s.res.Replies) > 0
-	return hasReplies && s.Quantity != nil && !s.GrantedUnits && isTooMuch && (!audited || lost.Count > 0)
 }
 
 func neverSoldOut(items []report.Item) string {

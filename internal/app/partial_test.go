@@ -50,7 +50,10 @@ func TestGrantsOfFewerUnitsThanWereAskedFor(t *testing.T) {
 		{false, `{"paid": %d}`, "--quantity=10 --granted-units=json.paid", scenarios.Held, "105 units"},
 		{false, `{"paid": "%d.00"}`, "--quantity=4-30 --granted-units=json.paid", scenarios.Held, "105 units"},
 		{true, `{"paid": %d}`, "--quantity=10 --granted-units=json.paid", scenarios.Broken, "oversell"},
-		{false, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Broken, "--granted-units=json.paid"},
+		{false, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Inconclusive, "--granted-units json.paid"},
+		{false, `{"ok": true, "card": {"taken": "%d.00"}}`, "--quantity=10", scenarios.Inconclusive, "--granted-units json.card.taken"},
+		{false, `%d`, "--quantity=10", scenarios.Inconclusive, "--granted-units body"},
+		{true, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Broken, "oversell"},
 		{false, `{"paid": %d}`, "--quantity=10 --granted-units=json.amount", scenarios.Inconclusive, "has no json.amount"},
 		{false, `{"paid": %d00}`, "--quantity=10 --granted-units=json.paid", scenarios.Inconclusive, "--granted-units"},
 		{false, `{"paid": %d.5}`, "--quantity=10 --granted-units=json.paid", scenarios.Inconclusive, "not a whole number"},
@@ -70,6 +73,30 @@ func TestGrantsOfFewerUnitsThanWereAskedFor(t *testing.T) {
 				t.Errorf("its history gives %s with %+v, and the run %+v", again.Status, again.Units, res.Units)
 			}
 		})
+	}
+}
+
+// The shop checks for some stock, and not for enough. Its replies have small numbers that are no amounts.
+func TestASmallNumberInAReplyExcusesNoOversell(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	var sold, orders int
+	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked, _ := strconv.Atoi(r.FormValue("amount"))
+		mu.Lock()
+		defer mu.Unlock()
+		if sold >= 105 {
+			w.WriteHeader(http.StatusGone)
+			return
+		}
+		sold += asked
+		orders++
+		_, _ = fmt.Fprintf(w, `{"tier": 4, "gate": %d, "quantity": %d}`, orders%4+1, asked)
+	}))
+	defer shop.Close()
+	r := seckill(t, "--scenario=stock --stock=105 --c=8 --n=100 --quantity=4-6 --url="+shop.URL+"/buy?amount={{quantity}}")
+	if res := only(t, r); res.Status != scenarios.Broken {
+		t.Error(asText(t, r))
 	}
 }
 

@@ -21,11 +21,12 @@ type Sale struct {
 	Mask    func(string) string
 }
 
-// Sample is a grant whose reply was searched for the name of its order.
+// Sample is a grant whose reply was searched for the name of its order, or for the units that it gave.
 type Sample struct {
-	Claim int64
-	User  string
-	Names []load.Name
+	Claim   int64
+	User    string
+	Names   []load.Name
+	Amounts []load.Amount
 }
 
 // About is which default meaning is in doubt.
@@ -34,6 +35,7 @@ type About string
 // The doubts.
 const (
 	Queued    About = "queued"     // a 2xx may only accept the claim
+	Partial   About = "partial"    // a grant may give fewer units than were asked for
 	NoGrant   About = "no_grant"   // some 2xx may turn it down
 	AllNo     About = "all_no"     // all of them may
 	SameOrder About = "same_order" // two 2xx may name one order
@@ -67,7 +69,7 @@ type Reading struct {
 }
 
 // doubters each look for one doubt, and return nil if there is none. Each sees the sale as those before it left it.
-var doubters = []func(Sale, check.Findings) *Doubt{mayBeQueued, mayBeNoGrant, mayBeSameOrder, mayBeTryAgain}
+var doubters = []func(Sale, check.Findings) *Doubt{mayBeQueued, mayBePartial, mayBeNoGrant, mayBeSameOrder, mayBeTryAgain}
 
 // Other returns a reading that would change what was found, or nil.
 func Other(s Sale, found check.Findings) *Reading {

@@ -29,8 +29,8 @@ func (l *Tally) Add(claim *load.Ended, err error) {
 	for _, click := range claim.Cancels {
 		l.Checker.AddCancel(click)
 	}
-	if claim.Names != nil {
-		l.Samples = append(l.Samples, guess.Sample{Claim: claim.ID, User: claim.User, Names: claim.Names})
+	if claim.Names != nil || claim.Amounts != nil {
+		l.Samples = append(l.Samples, guess.Sample{Claim: claim.ID, User: claim.User, Names: claim.Names, Amounts: claim.Amounts})
 	}
 	l.Time(claim, err)
 }

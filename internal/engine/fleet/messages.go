@@ -17,7 +17,7 @@ import (
 )
 
 // protocol must be raised with any change to a ticket or a message.
-const protocol = 7
+const protocol = 8
 
 // order has one of its fields set. Each but Resume and Stop gets an answer from every worker.
 type order struct {

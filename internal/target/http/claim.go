@@ -167,6 +167,9 @@ func (c *claim) decide(reading reply.Reading, r reply.Reply) {
 		return
 	}
 	c.answer.Withheld = withheld
+	if c.grantedUnits == nil && c.quantity > 1 {
+		c.answer.Amounts = reply.Amounts(r, c.quantity)
+	}
 
 	switch {
 	case c.grantID != nil:

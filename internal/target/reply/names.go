@@ -71,23 +71,8 @@ func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 		}
 	}
 
-	var addAll func(field string, value gjson.Result, depth int)
-	addAll = func(field string, value gjson.Result, depth int) {
-		switch {
-		case value.Type == gjson.String || value.Type == gjson.Number:
-			add(field, value.String())
-		case depth == deepest:
-		case value.IsArray():
-			addAll(field+".0", value.Get("0"), depth+1)
-		case value.IsObject():
-			for key, member := range value.ForEach {
-				addAll(field+"."+key.Str, member, depth+1)
-			}
-		}
-	}
-
 	if document := gjson.ParseBytes(r.Body); document.Type == gjson.JSON {
-		addAll("json", document, 0)
+		eachScalar("json", document, 0, add)
 	} else {
 		const most = 4
 		for _, found := range orderInText.FindAllSubmatch(r.Body, most) {
@@ -99,4 +84,19 @@ func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 	}
 	add("header.location", r.HeaderText("Location"))
 	return names
+}
+
+// eachScalar visits the strings and numbers of some JSON, with their paths. Of a list it takes only the first.
+func eachScalar(field string, value gjson.Result, depth int, visit func(field, value string)) {
+	switch {
+	case value.Type == gjson.String || value.Type == gjson.Number:
+		visit(field, value.String())
+	case depth == deepest:
+	case value.IsArray():
+		eachScalar(field+".0", value.Get("0"), depth+1, visit)
+	case value.IsObject():
+		for key, member := range value.ForEach {
+			eachScalar(field+"."+key.Str, member, depth+1, visit)
+		}
+	}
 }

@@ -25,6 +25,7 @@ type Answer struct {
 	Arrived time.Time  // when its last reply did, before it was read; zero means when the claim returned
 	Reply   *Reply     // nil unless the user's own code answered
 	Names   []Name     // of a few grants
+	Amounts []Amount   // of a grant that may have given fewer units than it was asked for
 	Cancel  CancelFunc // nil unless it is a grant that can be given back
 }
 
@@ -34,7 +35,7 @@ func (a *Answer) Ended(c scenarios.Claim) Ended {
 	if a.Outcome == scenarios.Granted {
 		record.Quantity, record.Withheld = c.Quantity-a.Withheld, a.Withheld
 	}
-	return Ended{Record: record, Reply: a.Reply, Names: a.Names, cancel: a.Cancel}
+	return Ended{Record: record, Reply: a.Reply, Names: a.Names, Amounts: a.Amounts, cancel: a.Cancel}
 }
 
 // Reply is what a user's service or script said. Replies of one kind may share it, so it must not be changed.
@@ -91,6 +92,12 @@ type Name struct {
 	Digest uint64
 }
 
+// Amount is a number in a grant's reply that may be the units that it gave.
+type Amount struct {
+	Field string
+	Units int64
+}
+
 // Plain is the Func of a strategy, which has only an outcome to tell.
 func Plain(claim func(context.Context, scenarios.Claim) (scenarios.Outcome, error)) Func {
 	return func(ctx context.Context, c scenarios.Claim) (Answer, error) {
@@ -102,10 +109,11 @@ func Plain(claim func(context.Context, scenarios.Claim) (scenarios.Outcome, erro
 // Ended is a claim that has run its course.
 type Ended struct {
 	scenarios.Record
-	Origin time.Duration // when its load began, on the claims' clock
-	Reply  *Reply
-	Names  []Name
-	Steps  []Step
+	Origin  time.Duration // when its load began, on the claims' clock
+	Reply   *Reply
+	Names   []Name
+	Amounts []Amount
+	Steps   []Step
 
 	Cancels       []check.Cancel
 	CancelAnswers []Answer // of those that got a reply
