@@ -1,11 +1,3 @@
-// Package check counts what a sale did against its rules, and what it put to the test. It is pure: records and
-// an audit go in, findings come out, and the order of the records is irrelevant.
-//
-// No search is needed. Too much was granted only if that many units were surely held
-// at one time, and a refusal is false only if the units that were possibly held left
-// room for it throughout. Without unknown claims and cancels that is exact: grants
-// commute, and a refusal that is true stays true, so a history is linearizable
-// exactly when it is legal with every grant at its start and every refusal at its end.
 package check
 
 import (

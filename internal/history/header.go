@@ -1,5 +1,3 @@
-// Package history writes and reads history files: JSON Lines, with a header and
-// then a line for each claim, in any order.
 package history
 
 import (

@@ -1,5 +1,3 @@
-// Package race races different requests against each other, two at a time. It needs no rule:
-// the service, used one request at a time, says what is allowed.
 package race
 
 import (

@@ -1,7 +1,3 @@
-// Package redact is the one policy for secrets, and makes text from users, drivers and servers fit to print.
-//
-// A secret is told by its name (policy.go), by its form (find.go), or by being known (known.go): the
-// user gave it, or a session received it. Each function here applies that to one source of text.
 package redact
 
 import (

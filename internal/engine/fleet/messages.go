@@ -1,6 +1,3 @@
-// Package fleet is how a run and its workers talk. They meet at a Redis: the run
-// adds orders to one stream, which every worker reads, and the workers add posts
-// to another. Nothing is resent, and a post that is missed loses its worker.
 package fleet
 
 import (

@@ -1,4 +1,3 @@
-// Package fault decides which commands of a sale meet a fault, and counts those that did.
 package fault
 
 import (

@@ -1,4 +1,3 @@
-// Package sql has the store.Drivers of PostgreSQL and MySQL.
 package sql
 
 import (

@@ -1,4 +1,3 @@
-// Package lua runs a user's own Lua script as a strategy on Redis.
 package lua
 
 import (

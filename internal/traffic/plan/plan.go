@@ -1,6 +1,3 @@
-// Package plan says which user makes each claim, in which wave and, in an open load, when.
-// It is a pure function of the seed and of how the sale stands between the waves, so
-// every worker arrives at the same plan, and a plan takes no memory for its claims.
 package plan
 
 import (

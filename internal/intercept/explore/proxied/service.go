@@ -1,5 +1,3 @@
-// Package proxied tries orderings on a user's own service, whose commands are held at a proxy.
-// The proxy only orders them: what is judged is the service's replies and the audit.
 package proxied
 
 import (
