@@ -69,7 +69,7 @@ func itemShares(res Result, rule scenarios.Rule, total int64) string {
 	var named, others int64
 	for i, item := range broken {
 		n := item.Violations[rule]
-		if i < mostNamed {
+		if i < mostNamed || len(broken) == mostNamed+1 { // one more is as short by its name
 			shares = append(shares, humanize.Comma(n)+" of item "+item.Name)
 			named += n
 		} else {

@@ -54,6 +54,7 @@ func TestATotalIsNotBlamedOnOneItemOrRound(t *testing.T) {
 			"21 oversells over 3 rounds: 12 of item A and 9 of item B. For example, in round 1, of item A, 14 granted",
 			"item over 3 rounds stock claims granted ever sold out oversold violations A 30 150 42 yes 12 12",
 		}},
+		{oversold(t, 1, 1, 2, 3, 4), []string{"10 oversells: 4 of item D, 3 of item C, 2 of item B and 1 of item A."}},
 		{oversold(t, 1, 1, 2, 3, 4, 5), []string{"15 oversells: 5 of item E, 4 of item D, 3 of item C and 3 of 2 other items."}},
 	} {
 		got := strings.Join(strings.Fields(text(t, c.res)), " ")
