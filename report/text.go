@@ -29,6 +29,7 @@ var verdictStyles = map[Verdict]string{Pass: green, Fail: red, Inconclusive: yel
 func Text(w io.Writer, r *Report, colour bool) error {
 	p := &page{colour: colour}
 	p.verdict(r)
+	p.notRun(r.Skipped)
 	p.pairs(r.Pairs)
 	scale := scaleOf(r.Results)
 	for _, results := range sections(r) {
@@ -56,6 +57,9 @@ func Text(w io.Writer, r *Report, colour bool) error {
 		p.line("")
 		for _, note := range r.Notes {
 			p.wrapped("Note: ", "  ", note)
+		}
+		if names := redact.Variables(r.Command); names != "" {
+			p.wrapped("Note: ", "  ", "To paste a command from here, set "+names+" to what you gave; it may hold a secret.")
 		}
 		if r.Command != "" {
 			p.line("Repeat: " + redact.Printable(r.Command))
@@ -91,6 +95,17 @@ func (p *page) verdict(r *Report) {
 	word := verdictWord(r)
 	headline := wordwrap.WrapString(word+": "+redact.Printable(r.Headline), pageWidth)
 	p.line(strings.Replace(headline, word, p.paint(verdictStyles[r.Verdict], word), 1))
+}
+
+// notRun gives each reason once for which something that the verdict needs was skipped.
+func (p *page) notRun(skipped []Skipped) {
+	said := map[string]bool{}
+	for _, s := range skipped {
+		if s.Required && !said[s.Reason] {
+			said[s.Reason] = true
+			p.wrapped("  Not run: ", "    ", s.Reason)
+		}
+	}
 }
 
 // gates lists the thresholds and the comparison under each strategy's name.

@@ -97,7 +97,7 @@ func Run(tb testing.TB, sale Sale) report.Result {
 
 	sale.Claim = failingOnPanic(tb, sale.Claim)
 	builder := results.NewBuilder()
-	builder.Advisor = advice.Advisor{Names: fields, Hunt: advice.Hunt{Advice: "for thousands, give the Sale a Hunt."}}
+	builder.Advisor = advice.Advisor{Names: fields, Hunt: advice.Hunt{Advice: "for thousands more, give the Sale a Hunt."}}
 	e := engine.Engine{Open: sale.open, Console: console.Console{Out: io.Discard}}
 	suite := &spec.Suite{Runs: []*spec.Run{run}, Seed: rand.Int64N(10_000)}
 	if err := e.Run(tb.Context(), suite, builder); err != nil {

@@ -29,7 +29,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "seckill",
 		Short:         "Load-test a flash sale, and count its double-grants and oversells",
-		Example:       "  seckill run --scenario=stock --c=500\n  seckill explain --scenario=stock --strategy=naive\n  seckill run --scenario=stock --stock=100 --url http://localhost:8080/claim\n  seckill list",
+		Example:       "  seckill run --scenario=stock --c=500\n  seckill explain --scenario=stock --strategy=naive\n  seckill run --scenario=stock --stock=100 'http://localhost:8080/claim?user={{user}}'\n  seckill list",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -138,6 +138,9 @@ func (r *reader) edit(diff string) {
 	if commentOrGap.ReplaceAllString(config, "") != before.String() {
 		r.Fatalf("the page's diff does not start from what init printed:\n%s", config)
 	}
+	if finished := readPage(r.T, filepath.Join(r.dir, "examples/shop/checkout.yaml")); finished != after.String() {
+		r.Errorf("the page's diff does not end in examples/shop/checkout.yaml, but in:\n%s", &after)
+	}
 	must(r.T, os.WriteFile(path, []byte(after.String()), 0o600))
 }
 

@@ -55,11 +55,12 @@ func (a Advisor) Explain(res *report.Result, series Series) {
 		for _, doubt := range s.Guess.Doubts {
 			res.SuggestedFlags = strings.TrimSpace(res.SuggestedFlags + " " + Flags(doubt.IfSo...))
 		}
-	case res.Status == scenarios.Broken:
+	case res.Status == scenarios.Broken && a.ExplainCommand != "":
 		res.Explain = a.ExplainCommand
+		res.Notes = append(res.Notes, "To see which queries crossed, point the service at the port of --proxy in place of its database.")
 	case res.Status == scenarios.Held && a.Hunt.Advice != "" && res.Evidence.Sales == 0 && res.Evidence.Contests < fewContests:
 		contests := report.Evidence{Contests: res.Evidence.Contests}.Describe(res.Scenario)
-		res.Evidence.Advice = a.Sprintf("It held in %s, too few for a narrow race; %s", contests, a.Hunt.Advice)
+		res.Evidence.Advice = a.Sprintf("It held in %s, too few to rule out a rare race; %s", contests, a.Hunt.Advice)
 		res.Evidence.Hunt = a.Hunt.Command
 	}
 }

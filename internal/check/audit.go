@@ -33,8 +33,8 @@ func firstLost(replied []scenarios.Record, audit scenarios.Audit) (v Violation) 
 			seen[r.User] += r.Units()
 			lost := min(seen[r.User]-audit.Holders[r.User], r.Units())
 			if lost > 0 && v.Count == 0 {
-				v = witness(0, fmt.Sprintf("claim %d was grant %d to user %s, for whom the store holds %d",
-					r.ID, seen[r.User], r.User, audit.Holders[r.User]), r)
+				v = witness(0, fmt.Sprintf("user %s had been granted %d by claim %d, but the store shows %d",
+					r.User, seen[r.User], r.ID, audit.Holders[r.User]), r)
 			}
 			v.Count += max(lost, 0)
 		}
@@ -50,7 +50,7 @@ func firstLost(replied []scenarios.Record, audit scenarios.Audit) (v Violation) 
 		counted += r.Units()
 		return counted > issued
 	})]
-	return witness(granted-issued, fmt.Sprintf("the store counts %s of the %s granted; %s is the first past that",
+	return witness(granted-issued, fmt.Sprintf("the store counts only %s of the %s granted; the first beyond that went to %s",
 		humanize.Comma(audit.Issued), humanize.Comma(granted), name(first)), first)
 }
 

@@ -153,7 +153,7 @@ func TestWitnesses(t *testing.T) {
 		want    string // user, claims, detail
 	}{
 		{"oversells", stockOf1, "a 0 9 granted; b 1 5 granted", nil,
-			"a [0] 2 granted from a stock of 1, the first too many to claim 0 (user a)"},
+			"a [0] 2 granted from a stock of 1; the first extra one went to claim 0 (user a)"},
 		{"double_grants", perUserSale, "b 0 1 granted; a 0 5 granted; a 1 6 granted", nil,
 			"a [1 2] user a was granted both claim 1 and claim 2"},
 		{"undersells", stockOf2, "a 0 1 granted; b 2 9 sold_out; c 2 3 sold_out", nil,
@@ -163,9 +163,9 @@ func TestWitnesses(t *testing.T) {
 		{"false_refusals", perUserSale, "a 0 1 already_claimed; a 2 3 granted", nil,
 			"a [0 1] claim 0 (user a) was told already claimed before that user's granted claim 1 began"},
 		{"lost_grants", perUserSale, "a 0 1 granted; b 0 1 granted", held(1, "a"),
-			"b [1] claim 1 was grant 1 to user b, for whom the store holds 0"},
+			"b [1] user b had been granted 1 by claim 1, but the store shows 0"},
 		{"lost_grants", stockOf2, "a 0 1 granted; b 1 2 granted", issued(1),
-			"b [1] the store counts 1 of the 2 granted; claim 1 (user b) is the first past that"},
+			"b [1] the store counts only 1 of the 2 granted; the first beyond that went to claim 1 (user b)"},
 		{"phantom_grants", perUserSale, "a 0 1 failed", held(1, "a"),
 			"a [] the store holds 1 for user a, who was granted 0"},
 		{"phantom_grants", combinedOf2, "a 0 1 granted", held(2, "a"),

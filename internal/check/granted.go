@@ -19,7 +19,7 @@ func (s *shelf) oversells(h holdings) Violation {
 		return Violation{}
 	}
 	first := together[len(together)-1]
-	return witness(excess, fmt.Sprintf("%s %s from a stock of %s, the first too many to %s",
+	return witness(excess, fmt.Sprintf("%s %s from a stock of %s; the first extra one went to %s",
 		s.amount(s.sale.Stock+excess), s.granted(), humanize.Comma(s.sale.Stock), name(first)), first)
 }
 

@@ -75,16 +75,16 @@ func (o *Options) confirmOf(r *spec.Run) spec.Confirm {
 // huntFor says how to get more evidence on a suite.
 func (o *Options) huntFor(s *Suite) advice.Hunt {
 	if o.sweep || len(s.Runs) > 1 {
-		return advice.Hunt{Advice: "'seckill hunt' holds thousands, for one run at a time."}
+		return advice.Hunt{Advice: "for thousands more, give one of the runs to 'seckill hunt'."}
 	}
 	words := []string{"seckill", "hunt", "--for=60s"}
 	words = append(words, o.spell(s, func(r *row) bool { return !r.isNotForHunt() && r != claims.row })...)
 
 	run := s.Runs[0]
 	if run.Jobs[0].Unprepared && !canHunt(run) {
-		return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands, add --setup or {{sale}} to:"}
+		return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands more, add --setup or {{sale}} to:"}
 	}
-	return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands:"}
+	return advice.Hunt{Command: strings.Join(words, " "), Advice: "for thousands more, run:"}
 }
 
 func canHunt(run *spec.Run) bool {

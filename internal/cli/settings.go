@@ -39,7 +39,7 @@ var (
 		help:     "claims per sale; also --n (default: the largest of 2000, 4c and 2 x stock x clicks)",
 		compared: func(s report.Settings) string { return fmt.Sprint(s.PlannedClaims) }}, 0, 1, spec.MostClaims)
 	stock = stockByItem(row{name: "stock", group: saleGroup, common: true, mapping: true,
-		help: "coupons in a sale, a number `N` up to 100,000,000; or by item, as in A=10,B=100",
+		help: "coupons in a sale, a number `N` up to 100,000,000; or by item, as in A=10,B=100; a --url needs it, or a --setup",
 		compared: func(s report.Settings) string {
 			return cmp.Or(spec.Rich{Items: s.StockByItem}.SpellItems(), fmt.Sprint(*cmp.Or(s.Stock, new(int64))))
 		}}, 100)
@@ -117,7 +117,7 @@ var (
 
 var (
 	expect = choice(row{name: "expect", group: ciGroup,
-		help:     "`kind`: safe fails if any strategy breaks, racy unless all do (default: as in 'seckill list')",
+		help:     "the `kind` to expect: with safe, no strategy may break; with racy, all must (default: as in 'seckill list')",
 		compared: func(s report.Settings) string { return string(s.Expect) }}, "", scenarios.Safe, scenarios.Racy)
 	allow = commaList(row{name: "allow", group: ciGroup, offers: Spelled(scenarios.Rules()),
 		help: "a comma `list` of violations to report without counting them as broken"})

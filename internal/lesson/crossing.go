@@ -49,7 +49,7 @@ func (o Ordering) crossingWords() []string {
 		"These crossed:",
 		"  " + proxy.Shorten(first.Command, answerLength),
 		"  " + proxy.Shorten(o.Steps[best.Write-1].Command, answerLength),
-		fmt.Sprintf("Claims %d and %d both got %s, in steps %d and %d: neither saw the other's write, as in step %d. "+
+		fmt.Sprintf("Claims %d and %d both got %s, in steps %d and %d, so neither saw a write such as that of step %d. "+
 			"A claim that comes after the other gets %s.",
 			first.Claim, second.Claim, proxy.Shorten(best.Same, longestReply), best.Reads[0], best.Reads[1], best.Write,
 			proxy.Shorten(best.Otherwise, longestReply)),

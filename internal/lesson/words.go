@@ -3,7 +3,6 @@ package lesson
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -11,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"seckill/internal/intercept/explore"
+	"seckill/internal/redact"
 	"seckill/scenarios"
 	"seckill/scenarios/catalogue"
 )
@@ -108,18 +108,13 @@ func (l *Lesson) FixCommand() string {
 	return l.Fix.Explain() + catalogue.FaultFlags(l.Faults, l.Retries) + l.subject.ServerFlag
 }
 
-var variable = regexp.MustCompile(`"\$\{?(SECKILL_\w+)`)
-
 // Variables says what to set before the replay, or is empty.
 func (l *Lesson) Variables() string {
-	var names []string
-	for _, match := range variable.FindAllStringSubmatch(l.Command, -1) {
-		names = append(names, match[1])
-	}
-	if names == nil {
+	names := redact.Variables(l.Command)
+	if names == "" {
 		return ""
 	}
-	return "Values that may hold a secret are left out: set " + english.WordSeries(names, "and") + " first, or add --claimants, --stock and --order to your own command."
+	return "Values that may hold a secret are left out: set " + names + " first, or add --claimants, --stock and --order to your own command."
 }
 
 // Setting describes the sale.
@@ -188,7 +183,7 @@ func (s Step) Remarks() (remarks []string) {
 	remark(s.Blocked, "… blocked: it waits for a lock")
 	remark(s.Fault == scenarios.LostReply, "✗ it ran, but no reply comes")
 	remark(s.Fault == scenarios.Crash, "✗ the claim crashes here")
-	remark(s.Folded > 0, fmt.Sprintf("(and %d more, folded away)", s.Folded))
+	remark(s.Folded > 0, fmt.Sprintf("(then %d more, not reordered)", s.Folded))
 	remark(s.Stalled, "… waits inside the service")
 	return remarks
 }
