@@ -62,8 +62,8 @@ func (r Reader) Read(printed string) (scenarios.Audit, error) {
 	}
 	if t.columns == nil && !t.isList && r.isHeader(t.rows[0], t.rows[1:]) {
 		t.columns, t.rows = t.rows[0], t.rows[1:]
-		if len(t.rows) == 0 { // or else its one row was empty
-			t.rows = [][]string{make([]string, len(t.columns))}
+		if len(t.rows) == 0 && len(t.columns) == 1 { // its one row may be a NULL, printed as a blank line
+			t.rows = [][]string{{""}}
 		}
 	}
 	return r.readTable(t)
