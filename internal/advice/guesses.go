@@ -24,7 +24,10 @@ func wordDoubt(d guess.Doubt) string {
 	case guess.Queued:
 		return "the replies may only accept a claim. If so, give " + ifSo + ", with --poll-url or --audit; if they are grants, give " + ifNot
 	case guess.Partial:
-		return "some grants seem to give fewer units than were asked for. If so, give " + ifSo + "; if not, give an --audit"
+		return "some grants seem to give fewer units than were asked for. If so, give " + ifSo + "; an --audit that shows all the units overrules this"
+	case guess.CutShort:
+		return "the audit is short by just the units that did not fit, as if some grants gave fewer than were asked for. " +
+			"If so, give --granted-units with the field of the reply that says how many"
 	case guess.NoGrant:
 		return "only some of the 2xx replies look like grants. If so, give " + ifSo + "; if all are, give " + ifNot
 	case guess.AllNo:

@@ -33,7 +33,7 @@ func (s subject) notes() []string {
 	}
 
 	if s.Guess != nil && len(res.Witnesses) > 0 {
-		notes = append(notes, "The counts allow that "+Doubts(s.Guess.Doubts)+".")
+		notes = append(notes, "The counts take the kindest reading, since "+Doubts(s.Guess.Doubts)+".")
 	}
 	ambiguity := s.ambiguity()
 	add(ambiguity != "" && res.Status == scenarios.Inconclusive, ambiguity)

@@ -29,11 +29,22 @@ func (s subject) richNotes() (notes []string) {
 	if found.LikelyLimit > 0 && found.Violations[scenarios.Oversells].Count == 0 {
 		notes = append(notes, s.Sprintf("Most winners hold %d, and none more. If that is what the sale allows, give {limit}=%[1]d.", found.LikelyLimit))
 	}
+	if s.mayGrantInPart() {
+		notes = append(notes, "Each grant counted as all the units that it asked for. If the service may give fewer, give --granted-units or an --audit.")
+	}
 	if each := s.likelyQuantity(); each > 0 {
 		notes = append(notes, s.Sprintf("The counts are as if each grant took %d units. If it does, give {quantity}=%[1]d, "+
 			"and put {{quantity}} where the claim has that number.", each))
 	}
 	return notes
+}
+
+// mayGrantInPart is true if a service's replies add up to too much, and there is no audit to bear that out.
+func (s subject) mayGrantInPart() bool {
+	found := s.Found.Violations
+	_, isAudited := found[scenarios.LostGrants]
+	isTooMuch := found[scenarios.Oversells].Count+found[scenarios.DoubleGrants].Count > 0
+	return s.res.Backend == scenarios.HTTP && len(s.res.Replies) > 0 && s.Quantity != nil && !s.GrantedUnits && isTooMuch && !isAudited
 }
 
 func neverSoldOut(items []report.Item) string {

@@ -52,6 +52,8 @@ func TestGrantsOfFewerUnitsThanWereAskedFor(t *testing.T) {
 		{true, `{"paid": %d}`, "--quantity=10 --granted-units=json.paid", scenarios.Broken, "oversell"},
 		{false, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Inconclusive, "--granted-units json.paid"},
 		{false, `{"ok": true, "card": {"taken": "%d.00"}}`, "--quantity=10", scenarios.Inconclusive, "--granted-units json.card.taken"},
+		{false, `Added %d to your order`, "--quantity=10", scenarios.Inconclusive, `--granted-units 'regex:Added (\d+)'`},
+		{false, `{"menge": %d}`, "--quantity=10", scenarios.Inconclusive, "--granted-units json.menge"},
 		{false, `%d`, "--quantity=10", scenarios.Inconclusive, "--granted-units body"},
 		{true, `{"paid": %d}`, "--quantity=10 --sold-out=json.paid=0", scenarios.Broken, "oversell"},
 		{false, `{"paid": %d}`, "--quantity=10 --granted-units=json.amount", scenarios.Inconclusive, "has no json.amount"},
@@ -97,6 +99,79 @@ func TestASmallNumberInAReplyExcusesNoOversell(t *testing.T) {
 	r := seckill(t, "--scenario=stock --stock=105 --c=8 --n=100 --quantity=4-6 --url="+shop.URL+"/buy?amount={{quantity}}")
 	if res := only(t, r); res.Status != scenarios.Broken {
 		t.Error(asText(t, r))
+	}
+}
+
+// The shop gives what fits a user's limit and its stock of 41, and says so in one of several ways.
+func TestAShopThatCutsGrantsShortIsNotAccused(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "curl")
+	paid := func(_, given int) string { return fmt.Sprintf(`{"paid": %d}`, given) }
+	listed := func(_, given int) string { return `{"codes": [` + strings.Repeat(`"x", `, given-1) + `"x"]}` }
+	due := func(asked, given int) string { return fmt.Sprintf(`{"due": "%d EUR"}`, asked-given) }
+	onlyIfShort := func(asked, given int) string {
+		if given == asked {
+			return `{}`
+		}
+		return fmt.Sprintf(`{"quantity": %d}`, given)
+	}
+	for name, tc := range map[string]struct {
+		limit int
+		reply func(asked, given int) string
+		flags string
+		want  scenarios.Status
+		says  string
+	}{
+		"a limit of one":            {1, paid, "--quantity=1-3", scenarios.Inconclusive, "--granted-units json.paid"},
+		"a field only if short":     {4, onlyIfShort, "--quantity=1-3", scenarios.Inconclusive, "--granted-units json.quantity"},
+		"a count for each item":     {4, func(_, n int) string { return fmt.Sprintf(`{"added": {"A": %d}}`, n) }, "--quantity=2-3 --granted-units=json.added", scenarios.Held, "41 units"},
+		"a list":                    {4, listed, "--quantity=2-3", scenarios.Inconclusive, "--granted-units json.codes"},
+		"a list that is named":      {4, listed, "--quantity=2-3 --granted-units=json.codes", scenarios.Held, "41 units"},
+		"no field, but a count":     {4, due, "--quantity=2-3 --audit=count", scenarios.Inconclusive, "the audit is short by just"},
+		"no field, but the holders": {4, due, "--quantity=2-3 --audit=holders", scenarios.Inconclusive, "the audit is short by just"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var mu sync.Mutex
+			var sold int
+			held := map[string]int{}
+			shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				time.Sleep(time.Millisecond) // a round trip to its store
+				mu.Lock()
+				defer mu.Unlock()
+				user := r.FormValue("user")
+				asked, _ := strconv.Atoi(r.FormValue("amount"))
+				given := min(asked, tc.limit-held[user], 41-sold)
+				switch {
+				case r.URL.Path == "/count":
+					_, _ = fmt.Fprint(w, sold)
+				case r.URL.Path == "/holders":
+					_, _ = fmt.Fprintln(w, "user,quantity")
+					for holder, units := range held {
+						_, _ = fmt.Fprintf(w, "%s,%d\n", holder, units)
+					}
+				case held[user] == tc.limit:
+					w.WriteHeader(http.StatusConflict)
+				case given == 0:
+					w.WriteHeader(http.StatusGone)
+				default:
+					held[user] += given
+					sold += given
+					_, _ = fmt.Fprint(w, tc.reply(asked, given))
+				}
+			}))
+			defer shop.Close()
+
+			flags, audit, isAudited := strings.Cut(tc.flags, " --audit=")
+			args := []string{"--url=" + shop.URL + "/buy?user={{user}}&amount={{quantity}}", fmt.Sprint("--limit=", tc.limit)}
+			if isAudited {
+				args = append(args, "--audit=curl -fsS "+shop.URL+"/"+audit)
+			}
+			r := seckill(t, "--scenario=combined --stock=41 --c=8 --n=600 "+flags, args...)
+			if res := only(t, r); res.Status != tc.want || !strings.Contains(asText(t, r), tc.says) {
+				t.Errorf("want %s and %q in %s", tc.want, tc.says, asText(t, r))
+			}
+		})
 	}
 }
 

@@ -1,19 +1,24 @@
 package guess
 
 import (
+	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"seckill/internal/check"
+	"seckill/internal/traffic/load"
 	"seckill/scenarios"
 )
 
 // Whether each grant gave all the units that it was asked for.
 
-// amounts is the units that one field gives, by claim.
+// amounts is the units that some grants gave, by claim. The others gave all.
 type amounts map[int64]int64
 
-// mayBePartial looks for a field that has the quantity in some grants, and less in others.
+var likeAnAmount = regexp.MustCompile(`(?i)paid|amount|quantity|qty|units|granted|added|applied|redeemed|charged|debited|filled|allocated|tickets|seats`)
+
+// mayBePartial looks for a field of the replies that has less than the quantity in some grants.
 func mayBePartial(s Sale, _ check.Findings) *Doubt {
 	fields := map[string]amounts{}
 	for _, sample := range s.Samples {
@@ -25,51 +30,125 @@ func mayBePartial(s Sale, _ check.Findings) *Doubt {
 		}
 	}
 
-	for _, field := range slices.Sorted(maps.Keys(fields)) {
+	// The field that most grants have comes first, and then one that is within another.
+	likelier := func(a, b string) int { return cmp.Or(len(fields[b])-len(fields[a]), len(b)-len(a), cmp.Compare(a, b)) }
+	for _, field := range slices.SortedFunc(maps.Keys(fields), likelier) {
 		given := fields[field]
-		if given.fits(s) {
+		if (likeAnAmount.MatchString(field) || given.followsTheQuantity(s)) && given.fillsALimit(s) {
 			return &Doubt{About: Partial, IfSo: []Flag{{"granted-units", field}}, apply: given.count}
 		}
 	}
 	return nil
 }
 
-// fits reports whether the field reads as the units given. At most half of the grants are then partial,
-// and each of those fills its user's limit or its item's stock, since nothing else would cut it short.
-func (a amounts) fits(s Sale) bool {
-	type holder struct{ user, item string }
-	ofHolder, ofItem := map[holder]int64{}, map[string]int64{}
-	var partial []holder
-	whole := 0
+// mayBeCutShort is for replies with no such field. It asks whether the audit shows just what would fit.
+func mayBeCutShort(s Sale, found check.Findings) *Doubt {
+	isService := slices.ContainsFunc(slices.Collect(maps.Values(s.Kinds)), func(r *load.Reply) bool { return r.Status != 0 })
+	if !isService || s.Audit == nil || s.Terms.Partial || found.Violations[scenarios.LostGrants].Count == 0 {
+		return nil
+	}
+	given := s.cutToFit()
+	left := s.Check(s.Checker.Reread(given.count))
+	if !given.fillsALimit(s) || left.IsAnyViolated() {
+		return nil
+	}
+	return &Doubt{About: CutShort, apply: given.count}
+}
+
+// cutToFit takes what a user or an item has too much of from its largest grant, if that leaves it a unit.
+func (s Sale) cutToFit() amounts {
+	given := amounts{}
+	ofHolder, ofItem := given.totals(s)
+	grants := slices.SortedFunc(s.Checker.Grants(), func(a, b scenarios.Record) int { return cmp.Compare(b.Units(), a.Units()) })
+	cut := func(r scenarios.Record, excess int64) {
+		if 0 < excess && excess < given.of(r) {
+			given[r.ID] = given.of(r) - excess
+			ofHolder[holderOf(r)] -= excess
+			ofItem[r.Item] -= excess
+		}
+	}
+
+	for _, r := range grants {
+		holders := s.Audit.Holders
+		if ofThisItem, isByItem := s.Audit.Items[r.Item]; isByItem {
+			holders = ofThisItem.Holders
+		}
+		switch {
+		case holders != nil:
+			cut(r, ofHolder[holderOf(r)]-holders[r.User])
+		case s.Terms.HasLimit():
+			cut(r, ofHolder[holderOf(r)]-s.Terms.Allowance())
+		}
+	}
+	if s.Terms.HasStock() {
+		for _, r := range grants {
+			cut(r, ofItem[r.Item]-s.Terms.Of(r.Item).Stock)
+		}
+	}
+	return given
+}
+
+type holder struct{ user, item string }
+
+func holderOf(r scenarios.Record) holder { return holder{r.User, r.Item} }
+
+func (a amounts) of(grant scenarios.Record) int64 {
+	if units, isGiven := a[grant.ID]; isGiven {
+		return units
+	}
+	return grant.Units()
+}
+
+func (a amounts) totals(s Sale) (ofHolder map[holder]int64, ofItem map[string]int64) {
+	ofHolder, ofItem = map[holder]int64{}, map[string]int64{}
+	for r := range s.Checker.Grants() {
+		ofHolder[holderOf(r)] += a.of(r)
+		ofItem[r.Item] += a.of(r)
+	}
+	return ofHolder, ofItem
+}
+
+// followsTheQuantity vouches for a field whose name does not. It must be in every grant of several
+// units, and have the whole quantity in many, and in at least half of them.
+func (a amounts) followsTheQuantity(s Sale) bool {
+	var whole, partial int
 	for r := range s.Checker.Grants() {
 		units, isGiven := a[r.ID]
 		switch {
-		case !isGiven && r.Units() > 1:
-			return false
+		case r.Units() == 1:
 		case !isGiven:
-			units = 1
+			return false
 		case units == r.Units():
 			whole++
 		case units > 0:
-			partial = append(partial, holder{r.User, r.Item})
+			partial++
 		}
-		ofHolder[holder{r.User, r.Item}] += units
-		ofItem[r.Item] += units
 	}
+	return whole >= max(partial, manyUnits)
+}
 
-	hadRoom := func(h holder) bool {
-		isAtLimit := s.Terms.HasLimit() && ofHolder[h] >= s.Terms.Allowance()
-		isSoldOut := s.Terms.HasStock() && ofItem[h.item] >= s.Terms.Of(h.item).Stock
-		return !isAtLimit && !isSoldOut
+// fillsALimit reports whether there are partial grants, and each fills its user's limit
+// or its item's stock. Nothing else would cut one short.
+func (a amounts) fillsALimit(s Sale) (isAny bool) {
+	ofHolder, ofItem := a.totals(s)
+	for r := range s.Checker.Grants() {
+		if units := a.of(r); units == 0 || units == r.Units() {
+			continue
+		}
+		isAtLimit := s.Terms.HasLimit() && ofHolder[holderOf(r)] >= s.Terms.Allowance()
+		isSoldOut := s.Terms.HasStock() && ofItem[r.Item] >= s.Terms.Of(r.Item).Stock
+		if !isAtLimit && !isSoldOut {
+			return false
+		}
+		isAny = true
 	}
-	return len(partial) > 0 && len(partial) <= whole && !slices.ContainsFunc(partial, hadRoom)
+	return isAny
 }
 
 // count takes a grant of no units as shed, since that accuses nobody.
 func (a amounts) count(r *scenarios.Record) {
-	units, isGiven := a[r.ID]
-	switch {
-	case !isGiven || r.Outcome != scenarios.Granted:
+	switch units := a.of(*r); {
+	case r.Outcome != scenarios.Granted || units == r.Units():
 	case units == 0:
 		r.Outcome = scenarios.Shed
 	default:

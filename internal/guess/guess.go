@@ -36,6 +36,7 @@ type About string
 const (
 	Queued    About = "queued"     // a 2xx may only accept the claim
 	Partial   About = "partial"    // a grant may give fewer units than were asked for
+	CutShort  About = "cut_short"  // the same, where only the audit suggests it
 	NoGrant   About = "no_grant"   // some 2xx may turn it down
 	AllNo     About = "all_no"     // all of them may
 	SameOrder About = "same_order" // two 2xx may name one order
@@ -69,7 +70,7 @@ type Reading struct {
 }
 
 // doubters each look for one doubt, and return nil if there is none. Each sees the sale as those before it left it.
-var doubters = []func(Sale, check.Findings) *Doubt{mayBeQueued, mayBePartial, mayBeNoGrant, mayBeSameOrder, mayBeTryAgain}
+var doubters = []func(Sale, check.Findings) *Doubt{mayBeQueued, mayBePartial, mayBeNoGrant, mayBeSameOrder, mayBeCutShort, mayBeTryAgain}
 
 // Other returns a reading that would change what was found, or nil.
 func Other(s Sale, found check.Findings) *Reading {

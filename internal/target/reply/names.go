@@ -72,7 +72,11 @@ func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 	}
 
 	if document := gjson.ParseBytes(r.Body); document.Type == gjson.JSON {
-		eachScalar("json", document, 0, add)
+		eachValue("json", document, 0, func(field string, value gjson.Result) {
+			if value.Type != gjson.JSON {
+				add(field, value.String())
+			}
+		})
 	} else {
 		const most = 4
 		for _, found := range orderInText.FindAllSubmatch(r.Body, most) {
@@ -86,17 +90,19 @@ func Names(r Reply, carried func(value string) bool) (names []load.Name) {
 	return names
 }
 
-// eachScalar visits the strings and numbers of some JSON, with their paths. Of a list it takes only the first.
-func eachScalar(field string, value gjson.Result, depth int, visit func(field, value string)) {
+// eachValue visits the strings, numbers, lists and objects of some JSON, with their paths. It enters only the first element of a list.
+func eachValue(field string, value gjson.Result, depth int, visit func(field string, value gjson.Result)) {
 	switch {
 	case value.Type == gjson.String || value.Type == gjson.Number:
-		visit(field, value.String())
+		visit(field, value)
 	case depth == deepest:
 	case value.IsArray():
-		eachScalar(field+".0", value.Get("0"), depth+1, visit)
+		visit(field, value)
+		eachValue(field+".0", value.Get("0"), depth+1, visit)
 	case value.IsObject():
+		visit(field, value)
 		for key, member := range value.ForEach {
-			eachScalar(field+"."+key.Str, member, depth+1, visit)
+			eachValue(field+"."+key.Str, member, depth+1, visit)
 		}
 	}
 }

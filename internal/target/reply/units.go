@@ -24,8 +24,12 @@ func parseUnits(text string) (units int64, isWhole bool) {
 	return units, true
 }
 
-// notAnAmount matches the fields whose small numbers are something else than the units of a grant.
-var notAnAmount = regexp.MustCompile(`(?i)\b(id|no|number|order|code|status|remain(ing)?|left|stock|balance)$`)
+var (
+	// notAnAmount matches the fields whose small numbers are something else than the units of a grant.
+	notAnAmount = regexp.MustCompile(`(?i)\b(id|no|number|order|code|status|remain(ing)?|left|stock|balance)$`)
+	// amountInText is a number after a word, as in "Added 2 to your order".
+	amountInText = regexp.MustCompile(`([A-Za-z]+:? )(\d+)\b`)
+)
 
 // Amounts returns the numbers in a grant's reply that may say how many units it gave, of those that were asked for.
 func Amounts(r Reply, asked int64) (amounts []load.Amount) {
@@ -36,11 +40,34 @@ func Amounts(r Reply, asked int64) (amounts []load.Amount) {
 		}
 	}
 	if document := gjson.ParseBytes(r.Body); document.Type == gjson.JSON {
-		eachScalar("json", document, 0, add)
+		eachValue("json", document, 0, func(field string, value gjson.Result) { add(field, totalOf(value.String())) })
 	} else if text := r.Text(); len(text) <= longestText {
 		add("body", string(text))
+		for _, found := range amountInText.FindAllStringSubmatch(string(text), -1) {
+			add("regex:"+found[1]+`(\d+)`, found[2])
+		}
 	}
 	return amounts
+}
+
+// totalOf returns the length of a JSON list, the sum of an object of counts such as {"A": 2}, and any other text as it is.
+func totalOf(text string) string {
+	value := gjson.Parse(text)
+	switch {
+	case value.IsArray():
+		return value.Get("#").Raw
+	case !value.IsObject():
+		return text
+	}
+	var sum int64
+	for _, member := range value.ForEach {
+		units, isWhole := parseUnits(member.String())
+		if !isWhole {
+			return text
+		}
+		sum += units
+	}
+	return strconv.FormatInt(sum, 10)
 }
 
 // Units returns how many a grant says that it gave, of those that were asked for. Its errors quote nothing of the reply.
@@ -49,7 +76,7 @@ func (f Field) Units(r Reply, asked int64) (int64, error) {
 	if !found {
 		return 0, load.Diagnosis(fmt.Sprintf("the granted reply has no %s for --granted-units", f))
 	}
-	units, isWhole := parseUnits(text)
+	units, isWhole := parseUnits(totalOf(text))
 	if !isWhole {
 		return 0, load.Diagnosis(fmt.Sprintf("%s is not a whole number of units, as --granted-units needs; count money in cents", f))
 	}
