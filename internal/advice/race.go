@@ -181,7 +181,7 @@ func RaceNotes(pairs []report.Pair) []string {
 
 	notes := []string{}
 	if len(noise) > 0 {
-		notes = append(notes, fmt.Sprintf("Not compared, as noise that varies from sale to sale: %s.", someNames(slices.Compact(noise))))
+		notes = append(notes, fmt.Sprintf("Not compared, as noise: %s.", someNames(slices.Compact(noise))))
 	}
 	if len(drifting) > 0 {
 		notes = append(notes, fmt.Sprintf("Compared by the change within each sale: %s.", someNames(slices.Compact(drifting))))
