@@ -1,9 +1,13 @@
 package bench
 
 import (
+	"bytes"
+	"fmt"
+	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -22,12 +26,33 @@ type costs struct {
 func (c *costs) run(b *testing.B, binary, args string) {
 	b.Helper()
 	cmd, start := exec.CommandContext(b.Context(), binary, strings.Fields(strictRun+args)...), time.Now()
-	out, err := cmd.Output()
-	if err != nil {
-		b.Fatalf("seckill run %s: %v\n%s", args, err, out)
+	var out bytes.Buffer
+	cmd.Stdout = &out
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
 	}
-	c.Result, c.seconds = heldIn(b, args, out), append(c.seconds, time.Since(start).Seconds())
-	c.megabytes = append(c.megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
+	peak := peakMegabytes(cmd.Process.Pid)
+	if err := cmd.Wait(); err != nil || peak == 0 {
+		b.Fatalf("seckill run %s: %v, after %.0f MB\n%s", args, err, peak, &out)
+	}
+	c.Result, c.seconds = heldIn(b, args, out.Bytes()), append(c.seconds, time.Since(start).Seconds())
+	c.megabytes = append(c.megabytes, peak)
+}
+
+var peakResident = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// peakMegabytes watches a process until it ends. Its rusage would not do, since that begins at its parent's peak.
+func peakMegabytes(pid int) (peak float64) {
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // that of an ended process has no memory
+		found := peakResident.FindSubmatch(status)
+		if found == nil {
+			return peak
+		}
+		kilobytes, _ := strconv.ParseFloat(string(found[1]), 64) // the pattern has checked them
+		peak = kilobytes * 1024 / 1e6
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func BenchmarkManyClients(b *testing.B) {
