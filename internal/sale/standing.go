@@ -74,7 +74,7 @@ func (o *Owner) awaitQueue(ctx context.Context, taken map[string]check.Taken, au
 		audited = o.auditedUnits(ctx, taken)
 		return !maps.Equal(earlier, audited), nil
 	}
-	if _, err := o.watchStore(ctx, firstLook/4, needed, reread); err != nil {
+	if _, err := o.watchStore(ctx, watch{firstLook / 4, o.Run.Timeout + o.Run.Settle, needed, reread}); err != nil {
 		return nil
 	}
 	o.lateness.queueFellShort = o.lateness.queueFellShort || isShort()

@@ -49,7 +49,7 @@ func (o *Owner) awaitLateWrites(ctx context.Context, read func() error) error {
 		err = read()
 		return !reflect.DeepEqual(audit, o.Log.Audit) || !reflect.DeepEqual(inspected, o.Log.Inspected), err
 	}
-	ending, err := o.watchStore(ctx, firstLook, o.quietNeeded, reread)
+	ending, err := o.watchStore(ctx, watch{firstLook, o.Run.Timeout, o.quietNeeded, reread})
 	switch ending {
 	case storeCameToRest:
 		o.noteWholeWait()
@@ -63,25 +63,34 @@ func (o *Owner) awaitLateWrites(ctx context.Context, read func() error) error {
 	return err
 }
 
+// watch is how to wait for a store to come to rest.
+type watch struct {
+	firstPause  time.Duration
+	limit       time.Duration // on how long it may go on changing
+	quietNeeded func() time.Duration
+	reread      func() (changed bool, err error)
+}
+
 // watchEnding is why a store is no longer read.
 type watchEnding int
 
 const (
 	watchEnded watchEnding = iota // no quiet is needed any more, or the store could not be read
 	storeCameToRest
-	storeKeptChanging // for longer than the time-out
+	storeKeptChanging
 	watchInterrupted
 )
 
-// watchStore rereads the store, at first after the given pause, until it has not changed for as long as is needed.
-func (o *Owner) watchStore(ctx context.Context, pause time.Duration, needed func() time.Duration, reread func() (changed bool, err error)) (watchEnding, error) {
+// watchStore rereads the store, ever less often, until it has not changed for as long as is needed.
+func (o *Owner) watchStore(ctx context.Context, w watch) (watchEnding, error) {
 	began := time.Now()
-	for lastChange := began; ; pause = min(2*pause, slowestLook) {
-		quiet := needed()
+	lastChange := began
+	for pause := w.firstPause; ; pause = min(2*pause, slowestLook) {
+		quiet := w.quietNeeded()
 		switch {
 		case quiet == 0:
 			return watchEnded, nil
-		case lastChange.Sub(began) > o.Run.Timeout:
+		case lastChange.Sub(began) > w.limit:
 			return storeKeptChanging, nil
 		case time.Since(lastChange) >= quiet:
 			return storeCameToRest, nil
@@ -90,7 +99,7 @@ func (o *Owner) watchStore(ctx context.Context, pause time.Duration, needed func
 		if err := retry.Sleep(ctx, min(pause, quiet-time.Since(lastChange))); err != nil {
 			return watchInterrupted, load.ErrInterrupted
 		}
-		changed, err := reread()
+		changed, err := w.reread()
 		if err != nil {
 			return watchEnded, err
 		}
