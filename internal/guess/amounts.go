@@ -44,12 +44,16 @@ func mayBePartial(s Sale, _ check.Findings) *Doubt {
 // mayBeCutShort is for replies with no such field. It asks whether the audit shows just what would fit.
 func mayBeCutShort(s Sale, found check.Findings) *Doubt {
 	isService := slices.ContainsFunc(slices.Collect(maps.Values(s.Kinds)), func(r *load.Reply) bool { return r.Status != 0 })
-	if !isService || s.Audit == nil || s.Terms.Partial || found.Violations[scenarios.LostGrants].Count == 0 {
+	mayBeCut := s.Terms.Units().Most > 1 && !s.Terms.Partial
+	if !isService || !mayBeCut || s.Audit == nil || found.Violations[scenarios.LostGrants].Count == 0 {
 		return nil
 	}
 	given := s.cutToFit()
+	if !given.fillsALimit(s) {
+		return nil
+	}
 	left := s.Check(s.Checker.Reread(given.count))
-	if !given.fillsALimit(s) || left.IsAnyViolated() {
+	if left.IsAnyViolated() {
 		return nil
 	}
 	return &Doubt{About: CutShort, apply: given.count}
