@@ -10,22 +10,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"seckill/internal/testenv"
 	"seckill/report"
 )
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
-}
 
 // start begins a run that lasts until it is stopped, with its files under dir.
 func start(t *testing.T, dir string, args ...string) (*exec.Cmd, *bytes.Buffer) {

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"seckill/internal/testenv"
 )
@@ -97,13 +96,13 @@ func (r *reader) serve(command string) {
 		_ = server.Wait() // it ends by the signal
 	}
 
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", "127.0.0.1:"+r.port); err == nil {
+	eventually(r.T, command+" listens", func() bool {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+r.port)
+		if err == nil {
 			must(r.T, conn.Close())
-			return
 		}
-	}
-	r.Fatalf("this never listened: %s", command)
+		return err == nil
+	})
 }
 
 func (r *reader) run(script string) {

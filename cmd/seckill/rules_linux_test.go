@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
 	"reflect"
 	"strings"
@@ -16,12 +15,9 @@ import (
 const smallSale = "--claims=600 --c=32 --config="
 
 func TestTheRulesPageQuotesTheShopsConfig(t *testing.T) {
-	page, err := os.ReadFile("../../docs/rules.md")
-	must(t, err)
-	config, err := os.ReadFile("../../examples/shop/rules.yaml")
-	must(t, err)
-	for _, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
-		if block[1] == "yaml" && !strings.Contains(string(config), block[2]) {
+	page, config := readPage(t, "../../docs/rules.md"), readPage(t, "../../examples/shop/rules.yaml")
+	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
+		if block[1] == "yaml" && !strings.Contains(config, block[2]) {
 			t.Errorf("rules.yaml does not have:\n%s", block[2])
 		}
 	}

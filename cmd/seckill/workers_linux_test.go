@@ -25,13 +25,6 @@ import (
 
 const endless = "--scenario=stock --strategy=atomic --n=1000000000"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // begun is a run in a process group of its own, as in a terminal.
 type begun struct {
 	*exec.Cmd
